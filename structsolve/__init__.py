@@ -1,0 +1,19 @@
+"""Frames, seismic response and spaghetti bridges by physics-informed networks."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each public name loads its module on first use, so that no program pays for a solver it does not run.
+_EXPORTS = {
+    "InputError": "model.errors",
+    "NoAnswerError": "model.errors",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'structsolve' has no attribute {name!r}")
+    return getattr(import_module(f"structsolve.{_EXPORTS[name]}"), name)

@@ -1,0 +1,6 @@
+"""`python -m structsolve`."""
+
+from structsolve.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The Python interface: load a file, solve it, and build its report."""

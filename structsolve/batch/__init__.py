@@ -1,0 +1,1 @@
+"""Many inputs through one command, on local cores or a cluster."""

@@ -1,0 +1,70 @@
+"""What the terminal shows. Text is never read as markup, and is plain when piped."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from structsolve.model.report import Progress, TextTable
+
+_LOG_EVERY = 15.0  # seconds between progress lines when stderr is not a terminal
+
+
+def _printable(text: str) -> str:
+    return "".join(mark if mark.isprintable() or mark == "\n" else "?" for mark in text)
+
+
+def warn(message: str) -> None:
+    print(_printable(message), file=sys.stderr, flush=True)
+
+
+def show(parts: Sequence[str | TextTable]) -> None:
+    """Print lines and tables on stdout."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    width = None if sys.stdout.isatty() else 200
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    for part in parts:
+        if isinstance(part, str):
+            console.print(_printable(part), soft_wrap=True)
+            continue
+        if part.title:
+            console.print(_printable(part.title), style="bold", soft_wrap=True)
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+        for index, name in enumerate(part.header):
+            numeric = all(str(row[index]).lstrip("-+−")[:1] in "0123456789" for row in part.rows)
+            table.add_column(_printable(name), justify="right" if numeric else "left", overflow="fold")
+        for row in part.rows:
+            table.add_row(*(_printable(str(cell)) for cell in row))
+        console.print(table)
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Progress]:
+    """Show a bar on a terminal, or a line now and then in a log."""
+    if not sys.stderr.isatty():
+        last = time.monotonic()
+
+        def log(done: int, total: int) -> None:
+            nonlocal last
+            if time.monotonic() - last > _LOG_EVERY:
+                last = time.monotonic()
+                warn(f"{description}: {done} of {total}")
+
+        yield log
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+        bars.TimeRemainingColumn(),
+    )
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

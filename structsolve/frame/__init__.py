@@ -1,0 +1,1 @@
+"""Plane frames by coupled physics-informed networks."""

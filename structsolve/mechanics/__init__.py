@@ -1,0 +1,1 @@
+"""Structural mechanics that the solvers share."""

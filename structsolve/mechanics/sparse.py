@@ -1,0 +1,113 @@
+"""Assembling element matrices into one symmetric system, and solving it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.linalg import lapack
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
+
+Solve = Callable[[np.ndarray], np.ndarray]
+"""Maps right-hand sides, (size,) or (size, k), to solutions."""
+
+_NARROW = 2e8  # size × band²: below this, looking for a better order costs more than it saves
+_WIDEST = 600  # beyond this band, a general sparse factorisation needs less memory
+
+
+class NotPositiveDefiniteError(ArithmeticError):
+    """The matrix is singular or indefinite: a mechanism, or a load above buckling."""
+
+
+class Pattern:
+    """Which unknowns each element joins. One pattern serves any number of matrices.
+
+    Args:
+        freedoms: (elements, k) numbers of the unknowns, with −1 for one that is held.
+        size: The number of unknowns.
+    """
+
+    def __init__(self, freedoms: np.ndarray, size: int) -> None:
+        self.freedoms, self.size = freedoms, size
+        self._place = np.arange(size)
+        self._band = self._bandwidth(freedoms)
+        if size * self._band**2 > max(_NARROW, size**2 * 2.0):
+            from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+            links = self.assemble(np.ones((*freedoms.shape, freedoms.shape[1])))
+            place = np.argsort(reverse_cuthill_mckee(links, symmetric_mode=True))
+            band = self._bandwidth(np.append(place, -1)[freedoms])
+            if band < self._band:
+                self._place, self._band = place, band
+
+    def _bandwidth(self, freedoms: np.ndarray) -> int:
+        lowest = np.where(freedoms < 0, self.size, freedoms).min(axis=1)
+        return int((freedoms.max(axis=1) - lowest).max(initial=0))
+
+    def scatter(self, vectors: np.ndarray) -> np.ndarray:
+        """Return the (size,) sum of (elements, k) element vectors."""
+        return np.bincount(self.freedoms.ravel() + 1, vectors.ravel(), self.size + 1)[1:]
+
+    def assemble(self, blocks: np.ndarray, diagonal: np.ndarray | None = None) -> csc_array:
+        """Return the sparse sum of (elements, k, k) matrices and a diagonal."""
+        from scipy.sparse import csc_array
+
+        rows, columns = np.broadcast_arrays(self.freedoms[:, :, None], self.freedoms[:, None, :])
+        free = (rows >= 0) & (columns >= 0)
+        every = np.arange(self.size)
+        values = np.concatenate([blocks[free], np.zeros(self.size) if diagonal is None else diagonal])
+        places = (np.concatenate([rows[free], every]), np.concatenate([columns[free], every]))
+        return csc_array((values, places), shape=(self.size, self.size))
+
+    def factorize(self, blocks: np.ndarray, diagonal: np.ndarray | None = None) -> Solve:
+        """Factorise that sum, which must be positive definite."""
+        if self.size == 0:
+            return np.copy
+        if self._band > _WIDEST and self.size > 3 * _WIDEST:
+            factors = _symmetric_lu(self.assemble(blocks, diagonal))
+            if not (factors.U.diagonal() > 0).all():
+                raise NotPositiveDefiniteError
+            return factors.solve
+        place, height = self._place, self._band + 1
+        placed = np.append(place, -1)[self.freedoms]
+        first, second = np.triu_indices(placed.shape[1])
+        low = np.minimum(placed[:, first], placed[:, second])
+        high = np.maximum(placed[:, first], placed[:, second])
+        spare = self.size * height  # held freedoms add up here, outside the matrix
+        slots = np.where(low < 0, spare, low * (height - 1) + high)
+        band = np.bincount(slots.ravel(), blocks[:, first, second].ravel(), spare + 1)[:-1].reshape(
+            -1, height
+        )
+        if diagonal is not None:
+            band[place, 0] += diagonal
+        factor, failed = lapack.dpbtrf(band.T, lower=1, overwrite_ab=1)
+        if failed or not np.isfinite(factor[0]).all():
+            raise NotPositiveDefiniteError
+
+        def solve(right: np.ndarray) -> np.ndarray:
+            ordered = np.empty(right.shape, order="F")
+            ordered[place] = right
+            return lapack.dpbtrs(factor, ordered, lower=1, overwrite_b=1)[0][place] if right.size else ordered
+
+        return solve
+
+    def negative_eigenvalues(self, blocks: np.ndarray, diagonal: np.ndarray | None = None) -> int:
+        """Count that sum's negative eigenvalues, by Sylvester's law of inertia."""
+        return (
+            int((_symmetric_lu(self.assemble(blocks, diagonal)).U.diagonal() < 0).sum()) if self.size else 0
+        )
+
+
+def _symmetric_lu(matrix: csc_array) -> Any:
+    """Factorise with pivots on the diagonal only, so that their signs are the eigenvalues' signs."""
+    from scipy.sparse.linalg import splu
+
+    try:
+        return splu(
+            matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options={"SymmetricMode": True}
+        )
+    except RuntimeError:
+        raise NotPositiveDefiniteError from None

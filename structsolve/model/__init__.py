@@ -1,0 +1,1 @@
+"""The common model in SI units, the results that solvers return, and errors."""
