@@ -9,6 +9,14 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "InputError": "model.errors",
     "NoAnswerError": "model.errors",
+    "Motion": "model.motion",
+    "Scaling": "model.motion",
+    "RecordOptions": "inputs.records",
+    "read_motion": "inputs.records",
+    "load_shakings": "api.records",
+    "generate_motion": "mechanics.ground.generator",
+    "intensity_measures": "mechanics.ground.intensity",
+    "response_spectrum": "mechanics.ground.spectrum",
 }
 __all__ = list(_EXPORTS)
 

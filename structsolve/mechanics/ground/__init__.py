@@ -1,0 +1,1 @@
+"""Signal work on ground motions: resampling, spectra, intensity measures, scaling and generation."""
