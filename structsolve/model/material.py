@@ -12,7 +12,10 @@ class Material:
         shear_modulus: G, Pa.
         density: kg/m³.
         expansion: Strain per degree.
-        strength: Pa.
+        strength: Pa. In a building, a concrete's cylinder strength or a steel's yield stress.
+        kind: "concrete" or "steel", in a building.
+        hardening: A steel's stiffness after yield, over E.
+        confinement: The strength of concrete inside the bars, over its plain strength.
     """
 
     name: str
@@ -21,3 +24,6 @@ class Material:
     density: float | None = None
     expansion: float | None = None
     strength: float | None = None
+    kind: str | None = None
+    hardening: float | None = None
+    confinement: float | None = None
