@@ -1,0 +1,1 @@
+"""Spaghetti bridges: mechanics, networks, optimisation and reading trusses from pictures."""

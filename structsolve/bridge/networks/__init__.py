@@ -1,0 +1,1 @@
+"""The paper's PINN and PIKAN, which predict a bridge's mass and load from its parameters."""
