@@ -1,0 +1,1 @@
+"""Read the near truss of a bridge from a photo, a sketch or a CAD view."""

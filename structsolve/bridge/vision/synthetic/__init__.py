@@ -1,0 +1,1 @@
+"""Simulated pictures of trusses with exact labels, for training and benchmarks."""
