@@ -17,6 +17,7 @@ _EXPORTS = {
     "generate_motion": "mechanics.ground.generator",
     "intensity_measures": "mechanics.ground.intensity",
     "response_spectrum": "mechanics.ground.spectrum",
+    "extract_truss": "api.photo",
 }
 __all__ = list(_EXPORTS)
 
