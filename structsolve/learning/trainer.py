@@ -61,6 +61,7 @@ def train(
     progress: Progress | None = None,
     checkpoint: Checkpoint | None = None,
     groups: Iterable[dict[str, Any]] | None = None,
+    optimizer: torch.optim.Optimizer | None = None,
 ) -> Outcome:
     """Minimise the sum of the loss terms, and leave `network` trained and in eval mode.
 
@@ -75,11 +76,16 @@ def train(
         progress: Called after every step.
         checkpoint: Resumes from this file if it matches, and saves to it.
         groups: torch parameter groups, for parts with their own ``lr`` or ``weight_decay``.
+        optimizer: Takes the place of the plan's. Its state must be tensors, for checkpoints.
 
     Raises:
         NoAnswerError: The loss or its gradient stayed infinite or NaN.
     """
-    run = _Run(network, losses, plan, validate, progress, checkpoint, groups)
+    if optimizer is None:
+        build = Soap if plan.optimizer == "soap" else partial(torch.optim.AdamW, fused=True)
+        groups = groups or [{"params": [p for p in network.parameters() if p.requires_grad]}]
+        optimizer = build(groups, lr=plan.learning_rate, weight_decay=plan.weight_decay)
+    run = _Run(network, losses, plan, validate, progress, checkpoint, optimizer)
     resumed_at = run.state.step
     network.train()
     if not run.state.adam_ended:
@@ -106,16 +112,11 @@ class _Run:
         validate: Callable[[], float] | None,
         progress: Progress | None,
         checkpoint: Checkpoint | None,
-        groups: Iterable[dict[str, Any]] | None,
+        optimizer: torch.optim.Optimizer,
     ) -> None:
         self.network, self.losses, self.plan = network, losses, plan
         self.validate, self.progress, self.checkpoint = validate, progress, checkpoint
-        build = Soap if plan.optimizer == "soap" else partial(torch.optim.AdamW, fused=True)
-        self.optimizer = build(
-            groups or [{"params": [p for p in network.parameters() if p.requires_grad]}],
-            lr=plan.learning_rate,
-            weight_decay=plan.weight_decay,
-        )
+        self.optimizer = optimizer
         self.rates = [group["lr"] for group in self.optimizer.param_groups]
         self.parameters = [p for group in self.optimizer.param_groups for p in group["params"]]
         self.state, self.best = (
