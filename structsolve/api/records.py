@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from structsolve.inputs.records import RecordOptions, read_folder, read_shakings
-from structsolve.inputs.records.channel import LARGEST_PGA, STEPS
+from structsolve.inputs.records.channel import STEPS
 from structsolve.inputs.records.fema import names_fema
 from structsolve.inputs.records.file import RecordFile
 from structsolve.inputs.records.folder import split_motions
@@ -23,7 +23,7 @@ from structsolve.mechanics.ground.resample import resample
 from structsolve.mechanics.ground.scaling import scale_factor, scale_shaking
 from structsolve.mechanics.ground.spectrum import PERIODS
 from structsolve.model.errors import InputError
-from structsolve.model.motion import Motion, MotionAnalysis, Scaling, Shaking
+from structsolve.model.motion import LARGEST_PGA, Motion, MotionAnalysis, Scaling, Shaking
 from structsolve.model.report import Progress, Report
 from structsolve.report.csv_table import csv_bytes
 from structsolve.report.record_at2 import at2_bytes
@@ -60,7 +60,7 @@ def load_shakings(
     for source in sources:
         for shaking in _read(source, options, direction):
             scaled = scale_shaking(shaking, scaling, first_period)
-            if scaled.pga_g > LARGEST_PGA:
+            if round(scaled.pga_g, 9) > LARGEST_PGA:
                 problem = (
                     f"Scaling takes {shaking.name} to {scaled.pga_g:.3g} g. Scale it less, or leave it out."
                 )

@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from structsolve.model.errors import InputError
 from structsolve.model.units import GRAVITY
 
+LARGEST_PGA = 10.0
+"""The largest peak, g: over twice any recorded one, so only a wrong unit or scale reaches it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Motion:
@@ -154,14 +157,14 @@ class Scaling:
         if self.period is not None and self.sa is None:
             raise InputError("--period says where --sa applies. Give --sa too.")
         limits = {
-            "--pga": (self.pga, 10, " g"),
+            "--pga": (self.pga, LARGEST_PGA, " g"),
             "--sa": (self.sa, 30, " g"),
             "--period": (self.period, 20, " s"),
         }
         for option, (value, most, unit) in limits.items():
             if value is not None and not 1e-6 <= value <= most:
                 raise InputError(
-                    f"{option} {value:g} is out of range. Give a value above 0 and up to {most}{unit}."
+                    f"{option} {value:g} is out of range. Give a value above 0 and up to {most:g}{unit}."
                 )
         if self.factor is not None and not 0 < abs(self.factor) <= 1e4:
             raise InputError(f"--scale {self.factor:g} is out of range. Give a factor up to 10,000, not 0.")

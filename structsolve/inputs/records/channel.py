@@ -9,22 +9,21 @@ from numpy.typing import NDArray
 
 from structsolve.inputs.records.options import RecordOptions
 from structsolve.inputs.records.text import RecordText
-from structsolve.model.motion import Motion
+from structsolve.model.motion import LARGEST_PGA, Motion
 from structsolve.model.units import GRAVITY
 
 STEPS = (1e-5, 0.25)
 """The shortest and longest time step, s."""
 LONGEST = 3600.0
 """The longest record, s."""
-LARGEST_PGA = 10.0
-"""The largest peak, g: over twice any recorded one, so only a wrong unit reaches it."""
 
 _LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "inch": 0.0254, "ft": 0.3048}
 _NAMED_UNITS = {"g": GRAVITY, "g's": GRAVITY, "mg": GRAVITY / 1000, "%g": GRAVITY / 100, "g/10": GRAVITY / 10}
 _NAMED_UNITS |= {"gal": 0.01, "gals": 0.01}
 _SECOND = r"(?:s|sec|second)"
+# U+FFFD is what is left of a ² that was not saved as UTF-8.
 _PER_SECOND_SQUARED = re.compile(
-    rf"([a-z]+?)(?:[/_]{_SECOND}(?:(?:\^|\*\*)?2|²|[/*·]?{_SECOND})|[.*·]?s(?:\^?-2|⁻²))"
+    rf"([a-z]+?)(?:[/_]{_SECOND}(?:(?:\^|\*\*)?2|[²\ufffd]|[/*·]?{_SECOND})|[.*·]?s(?:\^?-2|⁻²))"
 )
 _VERTICAL = re.compile(
     r"(?<![a-z])(?:up|do?wn|u-?d|d-?u|v|z|ver|vrt|vert|vertical|[bhesc][nlhg]z|(?:a|acc|accel)[zv])(?![a-z\d])",

@@ -117,7 +117,7 @@ def _is_vertical_file(text: RecordText, grid: Grid) -> bool:
 def _rises(column: _Array) -> bool:
     """Return whether a column climbs as time or a row number does, slips apart; no accelerogram does."""
     steps = np.diff(column)
-    if steps.size < 2 or not (usual := np.median(steps)) > 0:
+    if steps.size < 2 or not 0 < (usual := np.median(steps)) < 2 * steps.mean():
         return False
     return bool(
         np.mean(np.abs(steps - usual) <= 0.01 * usual) > 0.6

@@ -3,12 +3,14 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from structsolve.inputs.records.header import stated_step
 from structsolve.inputs.records.text import (
+    HAS_NUMBER,
     HEADER_LINES,
     HEADER_WIDTH,
     MOST_VALUES,
@@ -21,15 +23,24 @@ from structsolve.inputs.records.text import (
 _SAMPLED_LINES = 200
 _EMPTY = ' \t,;"\N{NO-BREAK SPACE}'
 _COMMENT = ("#", "%", "!", "//")
+_VALUE = re.compile(r"\s*[-+\N{MINUS SIGN}]?(?:\d*[.,]\d|\d+(?:[eE][-+]?\d+)?\.?\s*$)")
+_ONLY_NUMBERS = re.compile(r"""[-+\N{MINUS SIGN}\d\s.,;"eEdD]+""")
 _GAP = re.compile(r"[-+]?(?:nan|inf|infinity)|#[a-z/0]+[!?]|#n/a|n/?a|null", re.I)
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a file separates its cells (None for blanks) and marks decimals."""
+    """How a file lays out its cells.
+
+    Attributes:
+        separator: What lies between cells; None for blanks.
+        decimal_comma: Whether a comma marks decimals.
+        numeric: The places of the columns that hold numbers, or None for all. Others are remarks, or empty.
+    """
 
     separator: str | None
     decimal_comma: bool
+    numeric: frozenset[int] | None = None
 
     def cells(self, line: str) -> list[str]:
         """Return a line's cells as text, without the empty ones at its end."""
@@ -41,7 +52,9 @@ class Dialect:
             cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
         while cells and not cells[-1].strip():
             cells.pop()
-        return cells
+        if self.numeric is None or self.numeric.issuperset(range(len(cells))):
+            return cells
+        return [cell for place, cell in enumerate(cells) if place in self.numeric or _VALUE.match(cell)]
 
     def numeric_cells(self, line: str) -> list[str]:
         """Return a line's cells with decimal points."""
@@ -74,14 +87,17 @@ def read_grid(text: RecordText) -> Grid:
     """Return the file's numbers; anything else between the first row and the last is an error."""
     filled = [index for index in range(text.end_of_numbers()) if text.lines[index].strip(_EMPTY)]
     uncommented = [index for index in filled if not text.lines[index].lstrip().startswith(_COMMENT)]
-    sample = [
-        text.lines[index][:HEADER_WIDTH] for index in uncommented[:: len(uncommented) // _SAMPLED_LINES + 1]
-    ]
-    sample = [line for line in sample if re.fullmatch(r"""[-+\N{MINUS SIGN}\d\s.,;"eEdD]+""", line)]
+    sampled = uncommented[:: len(uncommented) // _SAMPLED_LINES + 1]
+    sample = [line for index in sampled if HAS_NUMBER.search(line := text.lines[index][:HEADER_WIDTH])]
     if not sample:
         remedy = "Use PEER AT2, USGS SMC, CSMIP V2, K-NET, ESM, or columns of numbers in text or CSV."
         raise text.error(None, "the file has no rows of numbers", remedy)
     dialect = _dialect(text, sample, uncommented[-1])
+    if dialect.separator:
+        rows = [enumerate(dialect.cells(text.lines[index][: 100 * HEADER_WIDTH])) for index in sampled]
+        dialect = replace(
+            dialect, numeric=frozenset(at for row in rows for at, cell in row if _VALUE.match(cell))
+        )
     indices = uncommented[_first_row(text, dialect, uncommented) :]
 
     cells: list[str] = []
@@ -102,7 +118,10 @@ def read_grid(text: RecordText) -> Grid:
 
 def _dialect(text: RecordText, sample: list[str], last: int) -> Dialect:
     """Return the dialect of some numeric lines; `last` is the index of the file's last row."""
-    joined = "\n".join(sample)
+    if plain := [line for line in sample if _ONLY_NUMBERS.fullmatch(line)]:
+        joined = "\n".join(plain)
+    else:  # every row carries a remark or a date
+        joined = re.sub(r"[^\t\n,;]*[A-CF-Za-cf-z:/][^\t\n,;]*", "", "\n".join(sample[len(sample) // 2 :]))
     decimal_comma = "," in joined and "." not in joined
     if ";" in joined:
         return Dialect(";", decimal_comma)
@@ -142,16 +161,18 @@ def _first_row(text: RecordText, dialect: Dialect, indices: list[int]) -> int:
         raise text.not_a_number(indices[len(rows) - 1], [*rows[-1], ""])
     width = widths.most_common(1)[0][0]
     first = next(place for place, row in enumerate(rows) if numeric[place] and len(row) == width)
-    # A damaged first row must not pass as a title.
-    while first and (
-        numeric[first - 1] or (len(rows[first - 1]) == width and _looks_damaged(rows[first - 1]))
-    ):
+    while first and (numeric[first - 1] or _is_damaged_row(rows, first - 1, width)):
         first -= 1
     return first
 
 
-def _looks_damaged(row: list[str]) -> bool:
-    return bool(re.match(r"\s*(?:[-+]?\d*\.\d|0\s*$)", row[0]))
+def _is_damaged_row(rows: list[list[str]], place: int, width: int) -> bool:
+    """Return whether a line above the numbers is one of them, mistyped, which must not pass as a title."""
+    decimal = [bool(re.match(r"\s*(?:[-+]?\d*\.\d|0\s*$)", cell)) for cell in rows[place]]
+    titled = place > 0 and len(rows[place - 1]) == width and not any(map(is_number, rows[place - 1]))
+    return len(decimal) == width and (
+        decimal[0] or (titled and any(decimal) and not stated_step([" ".join(rows[place])]))
+    )
 
 
 def _first_bad_cell(cells: list[str]) -> int:

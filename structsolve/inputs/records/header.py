@@ -20,16 +20,21 @@ _UNIT = re.compile(
     r"""[\s"]*(?:in\s+)?[(\[]?([^\s,;()\[\]"]+)""",
     re.I,
 )
-_PEAK = re.compile(r"\b(?:peak|max\w*|pga)\b", re.I)
+_PEAK = re.compile(r"\b(?:peak|max\w*|pga|scaled)\b", re.I)
 _COUNT = re.compile(r"\b(?:npts|ndata|number of (?:data )?(?:points|samples))\s*[:=]\s*(\d{1,9})\b", re.I)
 
 TIME_UNITS = {"s": 1.0, "sec": 1.0, "secs": 1.0, "second": 1.0, "seconds": 1.0}
 TIME_UNITS |= {"ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "us": 1e-6, "µs": 1e-6}
 
 
+def states_peak(line: str) -> bool:
+    """Return whether a line gives the record's peak, whose unit need not be that of the samples."""
+    return bool(_PEAK.search(line)) and "unit" not in line.lower()
+
+
 def stated_unit(lines: Sequence[str]) -> str | None:
     """Return the unit of acceleration that the lines state, unless they state several."""
-    statements = [line for line in lines if "unit" in line.lower() or not _PEAK.search(line)]
+    statements = [line for line in lines if not states_peak(line)]
     units = {unit_size(match[1]): match[1] for line in statements for match in _UNIT.finditer(line)}
     units.pop(None, None)
     return next(iter(units.values())).rstrip(".") if len(units) == 1 else None

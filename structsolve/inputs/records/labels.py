@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from structsolve.inputs.records.channel import unit_size
 from structsolve.inputs.records.grid import Grid
-from structsolve.inputs.records.header import TIME_UNITS
+from structsolve.inputs.records.header import TIME_UNITS, states_peak
 
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _WORD_WITH_UNIT = re.compile(r"[^\s(\[]+(?:\s*[(\[][^()\[\]]*[)\]])?|[(\[][^()\[\]]*[)\]]")
@@ -39,15 +39,16 @@ class Label:
 
 def read_labels(grid: Grid, width: int) -> list[Label] | None:
     """Return the columns' labels, if the header ends in a row of titles, or of titles and then units."""
-    rows = [_titles(grid, line, width) for line in grid.header if re.search(r"\w", line)]
+    rows = [
+        _titles(grid, line, width) for line in grid.header if re.search(r"\w", line) and not states_peak(line)
+    ]
     if not rows or rows[-1] is None:
         return None
     units = [cell.strip("()[] ") for cell in rows[-1]]
     if all(_is_unit(unit) or unit in ("", "-") for unit in units):
         names = rows[-2] if len(rows) > 1 and rows[-2] else [""] * width
-        return [
-            Label(name, unit if _is_unit(unit) else None) for name, unit in zip(names, units, strict=True)
-        ]
+        titles = [_label(name) for name in names]
+        return [Label(t.name, unit) if _is_unit(unit) else t for t, unit in zip(titles, units, strict=True)]
     return [_label(cell) for cell in rows[-1]]
 
 

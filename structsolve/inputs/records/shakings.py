@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from structsolve.inputs.records.channel import LARGEST_PGA
 from structsolve.inputs.records.fema import names_fema, read_fema
 from structsolve.inputs.records.file import RecordFile
 from structsolve.inputs.records.folder import find_index, read_unindexed
@@ -13,7 +12,7 @@ from structsolve.inputs.records.options import RecordOptions
 from structsolve.inputs.records.suite import Entry, is_suite, read_suite
 from structsolve.inputs.records.text import RecordText
 from structsolve.model.errors import InputError, quoted
-from structsolve.model.motion import Motion, Shaking
+from structsolve.model.motion import LARGEST_PGA, Motion, Shaking
 
 DIRECTIONS = ("x", "y", "xy")
 

@@ -23,6 +23,10 @@ HEADER_WIDTH = 400
 """How much of a header line is searched."""
 
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eEdD][-+]?\d+)?"
+HAS_NUMBER = re.compile(
+    r"""^[\s"]*[-+\N{MINUS SIGN}]?[.,]?\d|[,;\t][ "]*[-+]?\d*[.,]\d[-+\deE]*[ "]*(?:[,;\t]|$)"""
+)
+"""Finds a line that starts with a number, or has one in a cell of its own."""
 
 _TOUCHING = re.compile(r"(?<=[\d.])(?=[-+])")
 _AS_PYTHON = str.maketrans({"D": "e", "d": "e", "\N{MINUS SIGN}": "-", "_": "?"})
@@ -126,11 +130,9 @@ class RecordText:
         return values[:count]
 
     def end_of_numbers(self) -> int:
-        """Return the index after the last line that starts with a number."""
+        """Return the index after the last line that `HAS_NUMBER`."""
         stop = len(self.lines)
-        while stop and not re.match(
-            r"""[\s"]*[-+\N{MINUS SIGN}]?[.,]?\d""", self.lines[stop - 1][:HEADER_WIDTH]
-        ):
+        while stop and not HAS_NUMBER.search(self.lines[stop - 1][:HEADER_WIDTH]):
             stop -= 1
         return stop
 
@@ -149,7 +151,7 @@ class RecordText:
 
 def split_values(line: str) -> list[str]:
     """Split at blanks, and before a sign that touches the previous number."""
-    return _TOUCHING.sub(" ", line).split(None, MOST_VALUES)
+    return _TOUCHING.sub(" ", line, count=MOST_VALUES).split(None, MOST_VALUES)
 
 
 def to_numbers(cells: Sequence[str]) -> NDArray[np.float64] | None:

@@ -28,6 +28,7 @@ _RESONANCE_SHARE = 0.25
 _LEAD, _TAIL = 1.0, 3.0  # s of quiet before and after the strong part
 _CODA = 1.7  # length of the shaking over its significant duration
 _ROUGHNESS = 0.3  # standard deviation of the envelope's logarithm: bursts from separate asperities
+_EXTRA_STRETCH = 1.1  # partly makes up for the slow bands' tails, which the record's end fades out
 _DRIFT_TERMS = 5  # two bring the ground to rest; the others remove swings as long as the record
 _Z75, _Z95 = 0.6745, 1.6449
 
@@ -80,7 +81,7 @@ def _generate(
     size = 1 << math.ceil(math.log2(time.size + 20 / _DT))  # room for the ringing of the lowest band
     frequency = np.fft.rfftfreq(size, _DT)
     power = _power_spectrum(traits, frequency, rng)
-    forward = np.zeros(time.size)
+    forward: _Array = np.zeros(time.size)
     if has_pulse:
         centre = max(lead + rng.uniform(0.6, 0.95) * _envelope_shape(traits)[1], 0.5 * pulse_period * cycles)
         forward = _pulse(time - centre, pulse_period, cycles, power, frequency, rng)
@@ -137,7 +138,7 @@ def _noise(
     """Return the transform of white noise whose bands rise and decay lognormally in time, from `time` = 0."""
     skew, median = _envelope_shape(traits)
     octaves_below = traits.shares @ np.log2(BANDS) - np.log2(BANDS)
-    medians = median * np.clip(traits.stretch**octaves_below, 0.5, 2.5)[:, None]
+    medians = median * np.clip((_EXTRA_STRETCH * traits.stretch) ** octaves_below, 0.5, 2.5)[:, None]
     since = np.maximum(time, 1e-6)
     envelopes = np.exp(-(np.log(since / medians) ** 2) / (4 * skew**2)) / np.sqrt(since)
     envelopes += 0.04 * envelopes.max(axis=1, keepdims=True) * (time < median)  # the earlier P waves
@@ -174,7 +175,7 @@ def _pulse(
     return np.gradient(velocity, _DT)
 
 
-def _at_rest(samples: _Array, time: _Array) -> _Array:
+def _at_rest(samples: _Array, time: _Array) -> NDArray[np.float64]:
     """Fade both ends, and take out the smooth drift that would leave the ground moving or displaced."""
     fade = np.sin(np.pi / 2 * np.minimum(np.minimum(time / 0.5, (time[-1] - time) / 2.0), 1)) ** 2
     share = time / time[-1]

@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from structsolve.mechanics.ground.resample import resample
 from structsolve.model.motion import Motion, Spectrum
 
 PERIODS = np.unique(np.outer([0.01, 0.1, 1], np.r_[1:2:0.05, 2:4:0.1, 4:10.1:0.25]).round(4))
@@ -28,15 +27,11 @@ def spectral_acceleration(motion: Motion, periods: ArrayLike, damping: float = 0
     """
     wanted = np.asarray(periods, dtype=np.float64)
     peaks = np.full(wanted.shape, motion.pga)
-    refined: dict[int, Motion] = {}
-    for where, period in np.ndenumerate(wanted):
-        if period > 0:
-            substeps = min(
-                1 << max(0, math.ceil(math.log2(_POINTS_PER_CYCLE * motion.dt / period))), _MOST_SUBSTEPS
-            )
-            if substeps not in refined:
-                refined[substeps] = resample(motion, motion.dt / substeps)
-            peaks[where] = _peak(refined[substeps], 2 * math.pi / period, damping)
+    needed = _POINTS_PER_CYCLE * motion.dt / np.maximum(wanted, 1e-9)
+    substeps = np.where(wanted > 0, 2 ** np.ceil(np.log2(np.clip(needed, 1, _MOST_SUBSTEPS))), 0)
+    for count in np.unique(substeps[substeps > 0]):
+        alike = substeps == count
+        peaks[alike] = _peaks(motion, int(count), 2 * np.pi / wanted[alike], damping)
     return peaks
 
 
@@ -47,17 +42,17 @@ def response_spectrum(motion: Motion, periods: ArrayLike = PERIODS, damping: flo
     )
 
 
-def _peak(motion: Motion, omega: float, damping: float) -> float:
+def _peaks(motion: Motion, substeps: int, omega: NDArray[np.float64], damping: float) -> NDArray[np.float64]:
     """Return ω²·max|u| from the complex modal coordinate z: ż = s·z − a, u = Im z / ω_d."""
-    from scipy.signal import lfilter  # slow to import, and most runs never need a spectrum
+    from structsolve.mechanics.ground.oscillators import sweep  # numba is slow to import
 
     pole = omega * complex(-damping, math.sqrt(1 - damping**2))
-    growth = np.expm1(pole * motion.dt)
-    weight_new = (growth / (pole * motion.dt) - 1) / pole
-    weight_old = growth / pole - weight_new
-    ground = motion.acceleration
-    z, _ = lfilter([-weight_new, -weight_old], [1, -1 - growth], ground, zi=[weight_new * ground[0]])
+    exponent = pole * motion.dt / substeps
+    growth = np.expm1(exponent)
+    weight_new = (growth / exponent - 1) / pole
+    terms = np.array([1 + growth, weight_new - growth / pole, -weight_new])
+    real, imaginary, peak = sweep(motion.acceleration.copy(), substeps, terms.real.copy(), terms.imag.copy())
     # After the record, the largest excursion is the next turning point.
-    until_turn = (-np.angle(z[-1] * pole)) % math.pi / pole.imag
-    free = abs((z[-1] * np.exp(pole * until_turn)).imag)
-    return float(max(np.abs(z.imag).max(), free) * omega**2 / pole.imag)
+    last = real + 1j * imaginary
+    until_turn = -np.angle(last * pole) % np.pi / pole.imag
+    return np.maximum(peak, np.abs((last * np.exp(pole * until_turn)).imag)) * omega**2 / pole.imag
