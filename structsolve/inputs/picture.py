@@ -51,7 +51,9 @@ def decode_picture(data: bytes, name: str) -> Picture:
         raise InputError(
             "is not a JPEG, PNG, WebP, HEIC, BMP, GIF or TIFF picture. Export it as JPEG or PNG.", file=name
         ) from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError) as error:
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Pillow's decoders raise errors of every kind on damaged bytes
         raise InputError(f"is damaged or cut short ({error}). Copy or export it again.", file=name) from None
 
 

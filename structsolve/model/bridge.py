@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from structsolve.model.bridge_outline import end_joints, member_groups
+from structsolve.model.errors import quoted
 
 UNKNOWN_STRANDS = 0
 """The strand count of a member whose count is not known, as in a photo."""
@@ -19,6 +20,8 @@ MAX_MEMBERS = 600
 MAX_STRANDS = 1000
 SPAN_LIMITS = (0.02, 20.0)
 """The shortest and the longest span in m; beyond them the unit is surely mistaken."""
+
+_WIDEST, _TALLEST = 3.0, 10.0  # spans
 
 BRACING_LAYOUTS = ("diagonal", "crossed", "struts")
 WORKMANSHIP_LEVELS = ("unknown", "careful", "loose")
@@ -208,3 +211,25 @@ class Bridge:
         unknown = counts == UNKNOWN_STRANDS
         counts[unknown if unknown.any() else slice(None)] = count
         return replace(self, strands=counts[:-1], bracing_strands=int(counts[-1]))
+
+
+def impossibility(bridge: Bridge) -> str | None:
+    """Return why a bridge with no unknowns cannot be built, with a remedy; None if it can."""
+    assert bridge.width is not None
+    thickness = bridge.strand.diameter * np.sqrt(bridge.strands)
+    room = np.minimum(bridge.truss.lengths, bridge.width)
+    worst = int((thickness / room).argmax())
+    if thickness[worst] > room[worst]:
+        what = "the bridge's width" if room[worst] == bridge.width else "its length"
+        return (
+            f"The member {quoted(bridge.truss.member_names[worst])} would be {thickness[worst] * 1e3:.3g} mm "
+            f"thick, more than {what} of {room[worst] * 1e3:.3g} mm. Check the strands and the units."
+        )
+    if bridge.strand.diameter * math.sqrt(bridge.bracing_strands) > bridge.width:
+        return "The struts would be thicker than they are long. Check the bracing's strands and the width."
+    if bridge.width > _WIDEST * bridge.span or bridge.height > _TALLEST * bridge.span:
+        return (
+            f"A span of {bridge.span * 1e3:.4g} mm cannot go with a width of {bridge.width * 1e3:.4g} mm and a "
+            f"height of {bridge.height * 1e3:.4g} mm. Check the units."
+        )
+    return None

@@ -119,7 +119,8 @@ class Study:
     Attributes:
         actual: For each target, its values on those designs, kg or N.
         predicted: For each model, the trained network first, its predictions of each target.
-        coverage: For each target, the share of values inside the network's 90% interval.
+        manual: Marks the designs that are given by the paper's manual parameters alone.
+        covered: For each target, marks the designs of which one more build fell inside the 90% interval.
         features: Each design parameter's values, by name.
         importance: For each target, how much shuffling each feature moves its logarithm.
         branches: For each feature swept across its range: the values, and (values, 8) branch outputs.
@@ -128,7 +129,8 @@ class Study:
     history: LossHistory
     actual: dict[str, np.ndarray]
     predicted: dict[str, dict[str, np.ndarray]]
-    coverage: dict[str, float]
+    manual: np.ndarray
+    covered: dict[str, np.ndarray]
     features: dict[str, np.ndarray]
     importance: dict[str, np.ndarray]
     branches: dict[str, tuple[np.ndarray, np.ndarray]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -119,7 +120,7 @@ def _warren(panels: int) -> _Layout:
 
 def _over_the_top(inner_joints: int, right_end: str) -> dict[tuple[str, str], str]:
     chain = ["L0", *(f"U{i + 1}" for i in range(inner_joints)), right_end]
-    return dict.fromkeys(zip(chain, chain[1:], strict=False), "top")
+    return dict.fromkeys(pairwise(chain), "top")
 
 
 def _posted(truss_type: str, panels: int) -> _Layout:

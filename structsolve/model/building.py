@@ -6,11 +6,12 @@ z is up and the ground is at z = 0. Floor f, counted from 0, is the top of store
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from structsolve.model.errors import InputError
+from structsolve.model.section import Section
 
 if TYPE_CHECKING:
     from structsolve.model.structure import Structure
@@ -151,3 +152,19 @@ def building_of(structure: Structure) -> Building:
     if structure.building is None:
         raise InputError("This is not a building. Give a file with `storeys`, such as the office4 example.")
     return structure.building
+
+
+def section_sizes(section: Section) -> dict[str, float]:
+    """Return the dimensions of a building's section in m. They never vary along a member."""
+    return cast("dict[str, float]", dict(section.dimensions))
+
+
+def joints_between(xyz: np.ndarray, first: int, second: int, among: np.ndarray) -> tuple[int, ...]:
+    """Return those of the joints `among`, which holds both ends, that lie on a straight line, in order."""
+    chord = xyz[second] - xyz[first]
+    offsets = xyz[among] - xyz[first]
+    share = offsets @ chord / (chord @ chord)
+    aside = offsets - share.clip(0, 1)[:, None] * chord
+    on = (aside * aside).sum(axis=1) < TOLERANCE**2
+    inner = (joint for joint in among[on][share[on].argsort()].tolist() if joint not in (first, second))
+    return (first, *inner, second)

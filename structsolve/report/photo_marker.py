@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from structsolve.report.figure import new_figure
@@ -18,6 +19,13 @@ _INSTRUCTIONS = """structsolve scale marker
 
 
 def marker_pdf(cells: np.ndarray, side: float) -> bytes:
+    """Return `marker_sheet` as a PDF file."""
+    page = io.BytesIO()
+    marker_sheet(cells, side).savefig(page, format="pdf", metadata={"CreationDate": None})
+    return page.getvalue()
+
+
+def marker_sheet(cells: np.ndarray, side: float) -> Figure:
     """Return a page with the marker's black cells (k, k), `side` metres across, and a 100 mm rule."""
     side *= 1e3
     figure = new_figure(_PAGE[0] / 25.4, _PAGE[1] / 25.4, layout=None)
@@ -34,6 +42,4 @@ def marker_pdf(cells: np.ndarray, side: float) -> bytes:
     axes.hlines(50, ticks[0], ticks[-1], "black", linewidth=0.8)
     axes.vlines(ticks, 50, 53, "black", linewidth=0.8)
     axes.text(_PAGE[0] / 2, 43, "100 mm", ha="center", fontsize=10)
-    page = io.BytesIO()
-    figure.savefig(page, format="pdf", metadata={"CreationDate": None})
-    return page.getvalue()
+    return figure

@@ -17,7 +17,8 @@ from structsolve.bridge.vision.symmetry import find_mirror, partners
 from structsolve.model.bridge_outline import end_joints
 from structsolve.model.truss_picture import Picture, transformed
 
-_NOISE = 0.0012  # of a joint's position, in spans
+# Each round of the fit: how nearly a rule must hold to be tried, and the noise of a joint, both in spans.
+_ROUNDS = ((0.0, 0.004), (0.02, 0.002), (0.008, 0.0012))
 _TWIN_NOISE = 0.006
 _SNAP = 0.005  # a rule that holds this closely, in spans, is made exact
 _USUAL_FOCAL_LENGTH = 1.0  # diagonals
@@ -29,10 +30,14 @@ def straighten(graph: Graph, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
     fit = _CameraFit(graph, picture)
     mirror = find_mirror(graph.joints, graph.members)
     partner = np.full(len(graph.joints), -1) if mirror is None else partners(graph.joints, mirror)
-    camera = fit.start()
-    for tolerance in (0.0, 0.02, 0.008):
+    camera = fit.expected
+    # A drawing with no symmetry to show a slant is taken as it is, so that no near miss bends it.
+    fixed = not fit.solid and (partner < 0).mean() > 0.2
+    for tolerance, noise in _ROUNDS:
         rules = _rules(transformed(fit.homography(camera), graph.joints), graph.members, partner, tolerance)
-        camera = least_squares(fit.residuals, camera, args=(rules,), x_scale=0.1, max_nfev=30, ftol=1e-4).x
+        if not fixed:
+            settings = {"x_scale": 0.1, "max_nfev": 30, "ftol": 1e-4}
+            camera = least_squares(fit.residuals, camera, args=(rules / noise,), **settings).x
     homography = fit.homography(camera)
     points = transformed(homography, graph.joints)
     held = rules[abs(rules @ points.ravel()) < _SNAP]
@@ -66,9 +71,6 @@ class _CameraFit:
             [tilt, tilt, 0.2, 0.03 if picture.focal_length and uncropped else 0.5, offset, offset]
         )
 
-    def start(self) -> np.ndarray:
-        return self.expected.copy()
-
     def _rays(self, camera: np.ndarray) -> np.ndarray:
         """Return the matrix from pixels to rays in the truss's axes, z pointing away from the camera."""
         x, y = self.centre + camera[4:] * self.diagonal
@@ -83,17 +85,16 @@ class _CameraFit:
         points = transformed(self.homography(camera), self.joints)
         # Foreshortening the truss to a line must not count as making it regular.
         height = np.ptp(points[:, 1]) / (np.ptp(self.joints[:, 1]) / self.width + 1e-9)
-        misfits = [rules @ (points / [1, min(1, height)]).ravel() / _NOISE]
+        misfits = [_robust(rules @ (points / [1, min(1, height)]).ravel(), 2)]
         if self.solid:
             # The far truss is the near one, shrunk towards the vanishing point of the plane's normal.
             rays = self._rays(camera)
             near = transformed(rays, self.near)
             shifts = transformed(rays, self.near + self.twins) - near
-            shrink = min(0.0, (shifts * near).sum() / (near**2).sum())
+            shrink = -np.linalg.norm(shifts) / np.linalg.norm(near)
             scale = np.ptp(transformed(rays, self.joints)[:, 0]) * _TWIN_NOISE * np.sqrt(len(near) / 4)
-            misfits.append((shifts - shrink * near).ravel() / scale)
-        misfit, prior = np.concatenate(misfits), (camera - self.expected) / self.spread
-        return np.concatenate([_robust(misfit, 2), _robust(prior, 3)])
+            misfits.append(_robust((shifts - shrink * near).ravel() / scale, 4))
+        return np.concatenate([*misfits, _robust((camera - self.expected) / self.spread, 3)])
 
 
 def _robust(misfit: np.ndarray, knee: float) -> np.ndarray:

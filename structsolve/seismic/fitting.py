@@ -1,0 +1,191 @@
+"""How each architecture is trained."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from structsolve.learning.checkpoint import Checkpoint
+from structsolve.learning.plan import Plan
+from structsolve.learning.trainer import Outcome, Progress, train
+from structsolve.learning.weights import weights_of
+from structsolve.model.errors import InputError
+from structsolve.seismic.cases import Case
+from structsolve.seismic.floor_system import FloorSystem
+from structsolve.seismic.graph import BuildingGraph
+from structsolve.seismic.losses import Batch, FloorLoss, relative
+from structsolve.seismic.network.hybrid import HybridNetwork
+from structsolve.seismic.network.lanes import LANES
+from structsolve.seismic.network.paper import PaperNetwork
+
+CORE_RATE, UPDATE_RATE, CORRECTION_RATE, PAPER_RATE = 6e-3, 5e-4, 2e-3, 5e-3
+_VALIDATIONS, _ROWS = 25, 200
+_PAPER_STEPS = 2048  # the paper's computing length
+_PAPER_BATCH = {"cuda": 256, "cpu": 8}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that a stage of training works with.
+
+    Attributes:
+        validation: Chooses the weights to keep. If empty, the last are kept.
+        folder: For checkpoints, or None for none.
+        seconds: A limit of wall time that the learning rate schedule follows.
+    """
+
+    graph: BuildingGraph
+    system: FloorSystem
+    training: Sequence[Case]
+    validation: Sequence[Case]
+    device: torch.device
+    seed: int = 0
+    folder: Path | None = None
+    seconds: float | None = None
+
+    def plan(self, steps: int, rate: float) -> Plan:
+        return Plan(
+            steps,
+            rate,
+            "cosine",
+            clip_norm=1.0,
+            seconds=self.seconds,
+            record_every=max(1, steps // _ROWS),
+            validate_every=max(1, steps // _VALIDATIONS),
+            seed=self.seed,
+            optimizer="soap",
+        )
+
+    def checkpoint(self, network: torch.nn.Module, plan: Plan) -> Checkpoint | None:
+        """Name a checkpoint after the starting weights, the plan and the data: only the same run resumes it."""
+        if self.folder is None:
+            return None
+        digest = hashlib.sha256(repr(plan).encode())
+        for array in weights_of(network).values():
+            digest.update(array.tobytes())
+        for case in (*self.training, *self.validation):
+            digest.update(case.floors.tobytes() + case.accelerations.tobytes())
+        return Checkpoint(self.folder / f"checkpoint-{digest.hexdigest()[:16]}.safetensors")
+
+    def draw(self, random: np.random.Generator, count: int) -> np.ndarray:
+        return random.permutation(len(self.training))[:count]
+
+    def validator(self, total: Callable[[int], Tensor]) -> Callable[[], float] | None:
+        """Return the mean loss over the validation cases, given that of the block that starts at a case."""
+        starts = range(0, len(self.validation), LANES)
+        sizes = [len(self.validation[start : start + LANES]) for start in starts]
+        return (lambda: float(np.average([total(start).item() for start in starts], weights=sizes))) if sizes else None
+
+
+def fit_core(
+    network: HybridNetwork, lesson: Lesson, steps: int, rate: float = CORE_RATE, progress: Progress | None = None
+) -> Outcome:
+    """Train HGIN and the core through the integrator, on whole histories from rest."""
+    network.get_buffer("corrects").fill_(False)
+    loss = FloorLoss(lesson.graph, lesson.system, lesson.device)
+
+    def terms(cases: Sequence[Case]) -> dict[str, Tensor]:
+        batch = Batch.of(cases, lesson.device)
+        return loss(batch, *network(batch.ground))
+
+    plan = lesson.plan(steps, rate)
+    return train(
+        network,
+        lambda random: terms([lesson.training[index] for index in lesson.draw(random, LANES)]),
+        plan,
+        validate=lesson.validator(lambda start: _total(terms(lesson.validation[start : start + LANES]))),
+        progress=progress,
+        checkpoint=lesson.checkpoint(network, plan),
+    )
+
+
+def fit_correction(
+    network: HybridNetwork, lesson: Lesson, steps: int, progress: Progress | None = None
+) -> tuple[Outcome, float]:
+    """Train the Mechformer on what the core gets wrong, and switch it on if that helps in validation.
+
+    Returns:
+        The run, and the validation loss of the core alone.
+    """
+    loss = FloorLoss(lesson.graph, lesson.system, lesson.device)
+    cases = [*lesson.training, *lesson.validation]
+    drafts: list[Tensor] = []
+    with torch.no_grad():
+        codes = network.codes()
+        for start in range(0, len(cases), LANES):
+            block = cases[start : start + LANES]
+            floors = network.core(Batch.of(block, lesson.device).ground, codes)[0]
+            drafts += [draft[: len(case.ground)] for draft, case in zip(floors, block, strict=True)]
+
+    def terms(indices: Sequence[int] | np.ndarray, *, correct: bool = True) -> dict[str, Tensor]:
+        floors = torch.nn.utils.rnn.pad_sequence([drafts[index] for index in indices], batch_first=True)
+        if correct:
+            floors = network.correction(floors, codes.view(lesson.system.floors, -1))
+        return loss(Batch.of([cases[index] for index in indices], lesson.device), floors)
+
+    held = range(len(lesson.training), len(cases))
+    alone = lesson.validator(lambda start: _total(terms(held[start : start + LANES], correct=False)))
+    plan = lesson.plan(steps, CORRECTION_RATE)
+    outcome = train(
+        network.correction,
+        lambda random: terms(lesson.draw(random, LANES)),
+        plan,
+        validate=lesson.validator(lambda start: _total(terms(held[start : start + LANES]))),
+        progress=progress,
+        checkpoint=lesson.checkpoint(network, plan),
+    )
+    before = alone() if alone else np.nan
+    network.get_buffer("corrects").fill_(bool((outcome.best_validation or np.inf) < before))
+    return outcome, before
+
+
+def fit_paper(network: PaperNetwork, lesson: Lesson, steps: int, progress: Progress | None = None) -> Outcome:
+    """Train by masked responses (paper, section 4.3): each step sees a random sample of joints and records.
+
+    Adam starts at 0.005 and halves after every fifth of the run. Only joints whose motion a case
+    determines are sampled, so the others are virtual sensors.
+    """
+    graph, device = lesson.graph, lesson.device
+    follow = lesson.system.joint_map(graph.xyz, graph.joint_floor)
+
+    def known_joints(case: Case) -> np.ndarray:
+        visible = follow if case.seen is None else follow @ case.seen[0].T
+        return np.flatnonzero((graph.joint_floor >= 0) & np.isclose(visible, follow, atol=1e-6).all(axis=(1, 2)))
+
+    def error(cases: Sequence[Case], random: np.random.Generator) -> Tensor:
+        joints = [random.choice(known[id(case)]) for case in cases]
+        batch = Batch.of(cases, device)
+        rows = torch.tensor(follow[joints], dtype=torch.float32, device=device)
+        truth = batch.floors[:, :_PAPER_STEPS] @ rows.mT
+        found = network.joint_histories(batch.ground[:, :_PAPER_STEPS], network.hgin()[joints])
+        return relative(found * batch.live[:, :_PAPER_STEPS] - truth, truth)
+
+    def terms(random: np.random.Generator) -> dict[str, Tensor]:
+        chosen = random.integers(len(lesson.training), size=_PAPER_BATCH[device.type])
+        return {"displacement": error([lesson.training[index] for index in chosen], random)}
+
+    known = {id(case): known_joints(case) for case in (*lesson.training, *lesson.validation)}
+    if not all(len(joints) for joints in known.values()):
+        raise InputError(
+            "The paper's network learns from joints whose ux and uy are both measured as displacements, "
+            "and a history has none. Use the default architecture."
+        )
+    plan = replace(lesson.plan(steps, PAPER_RATE), schedule="halving", optimizer="adam")
+    return train(
+        network,
+        terms,
+        plan,
+        validate=lesson.validator(
+            lambda start: error(lesson.validation[start : start + LANES], np.random.default_rng(start))
+        ),
+        progress=progress,
+        checkpoint=lesson.checkpoint(network, plan),
+    )
+
+
+def _total(terms: dict[str, Tensor]) -> Tensor:
+    return torch.stack(list(terms.values())).sum()
