@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -47,6 +48,16 @@ class Pattern:
         lowest = np.where(freedoms < 0, self.size, freedoms).min(axis=1)
         return int((freedoms.max(axis=1) - lowest).max(initial=0))
 
+    @cached_property
+    def _band_slots(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows and columns of an element's upper triangle, and where each entry lies in the band."""
+        placed = np.append(self._place, -1)[self.freedoms]
+        first, second = np.triu_indices(placed.shape[1])
+        low = np.minimum(placed[:, first], placed[:, second])
+        high = np.maximum(placed[:, first], placed[:, second])
+        spare = self.size * (self._band + 1)  # held freedoms add up here, outside the matrix
+        return first, second, np.where(low < 0, spare, low * self._band + high).ravel()
+
     def scatter(self, vectors: np.ndarray) -> np.ndarray:
         """Return the (size,) sum of (elements, k) element vectors."""
         return np.bincount(self.freedoms.ravel() + 1, vectors.ravel(), self.size + 1)[1:]
@@ -72,15 +83,9 @@ class Pattern:
                 raise NotPositiveDefiniteError
             return factors.solve
         place, height = self._place, self._band + 1
-        placed = np.append(place, -1)[self.freedoms]
-        first, second = np.triu_indices(placed.shape[1])
-        low = np.minimum(placed[:, first], placed[:, second])
-        high = np.maximum(placed[:, first], placed[:, second])
-        spare = self.size * height  # held freedoms add up here, outside the matrix
-        slots = np.where(low < 0, spare, low * (height - 1) + high)
-        band = np.bincount(slots.ravel(), blocks[:, first, second].ravel(), spare + 1)[:-1].reshape(
-            -1, height
-        )
+        first, second, slots = self._band_slots
+        band = np.bincount(slots, blocks[:, first, second].ravel(), self.size * height + 1)
+        band = band[:-1].reshape(-1, height)
         if diagonal is not None:
             band[place, 0] += diagonal
         factor, failed = lapack.dpbtrf(band.T, lower=1, overwrite_ab=1)
