@@ -187,6 +187,8 @@ CSV = SELF_DESCRIBING["csv"]
         (edited(CSV, 50, "0.48,"), {}, "1 values where the others have 2", 50),
         (edited(CSV, 2, "about 0,1.5"), {}, "'about 0' is not", 2),
         (edited(CSV, 2, "0.00,#REF"), {}, "'#REF' is not", 2),
+        (edited(CSV, 2, "#DIV/0!,1.5"), {}, "'#DIV/0!' is not", 2),
+        (edited(table("", "{}", G), 9, "#N/A"), {"unit": "g", "dt": DT}, "'#N/A' is not", 9),
         (CSV + "max,310.5\n", {}, "'max' is not", 205),
         (table("t [s],velocity [m/s]\n", "{:.2f},{}", TIME, G), {}, "holds 'velocity'", 2),
         (table("Period (s),Sa (g)\n", "{:.2f},{}", TIME, abs(G)), {}, "holds 'period'", 2),
@@ -197,7 +199,7 @@ CSV = SELF_DESCRIBING["csv"]
         ("", {}, "no rows of numbers", None),
         ("0\n" * 1_000_001, {}, "over 1,000,000 lines", None),
     ],
-    ids=range(26),
+    ids=range(28),
 )
 def test_faults_are_named_with_their_line(save, text, options, message, line):
     with pytest.raises(InputError, match=message) as caught:

@@ -22,7 +22,8 @@ from structsolve.inputs.records.text import (
 
 _SAMPLED_LINES = 200
 _EMPTY = ' \t,;"\N{NO-BREAK SPACE}'
-_COMMENT = ("#", "%", "!", "//")
+# A spreadsheet's error, such as #DIV/0!, is a damaged row and no comment.
+_COMMENT = re.compile(r"\s*(?:[%!]|//|#(?![A-Z/0]+[!?]|N/A|#+[,;\t]))")
 _VALUE = re.compile(r"\s*[-+\N{MINUS SIGN}]?(?:\d*[.,]\d|\d+(?:[eE][-+]?\d+)?\.?\s*$)")
 _ONLY_NUMBERS = re.compile(r"""[-+\N{MINUS SIGN}\d\s.,;"eEdD]+""")
 _GAP = re.compile(r"[-+]?(?:nan|inf|infinity)|#[a-z/0]+[!?]|#n/a|n/?a|null", re.I)
@@ -86,7 +87,7 @@ class Grid:
 def read_grid(text: RecordText) -> Grid:
     """Return the file's numbers; anything else between the first row and the last is an error."""
     filled = [index for index in range(text.end_of_numbers()) if text.lines[index].strip(_EMPTY)]
-    uncommented = [index for index in filled if not text.lines[index].lstrip().startswith(_COMMENT)]
+    uncommented = [index for index in filled if not _COMMENT.match(text.lines[index])]
     sampled = uncommented[:: len(uncommented) // _SAMPLED_LINES + 1]
     sample = [line for index in sampled if HAS_NUMBER.search(line := text.lines[index][:HEADER_WIDTH])]
     if not sample:
