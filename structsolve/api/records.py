@@ -4,18 +4,20 @@ import itertools
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from structsolve.batch.job import Job, failed_job
 from structsolve.inputs.records import RecordOptions, read_folder, read_shakings
 from structsolve.inputs.records.channel import STEPS
 from structsolve.inputs.records.fema import names_fema
 from structsolve.inputs.records.file import RecordFile
-from structsolve.inputs.records.folder import split_motions
+from structsolve.inputs.records.folder import record_files, split_motions
 from structsolve.inputs.records.shakings import DIRECTIONS, shaking_of
-from structsolve.inputs.records.suite import MOST_RECORDS, is_suite
+from structsolve.inputs.records.suite import MOST_RECORDS, is_suite, read_suite
 from structsolve.inputs.records.text import RecordText
 from structsolve.mechanics.ground.generator import generate_motion, generate_pair
 from structsolve.mechanics.ground.intensity import analyse_motion
@@ -106,9 +108,38 @@ def _read(source: Path | str, options: RecordOptions, direction: str) -> list[Sh
     return [shaking_of(motions[0].name, motions, direction) for motions in records]
 
 
+def record_jobs(sources: Iterable[Path], **choices: Any) -> list[Job]:
+    """Return a job for each file, suite or named set, and for each file of a folder.
+
+    The `choices` are those of `record_report`.
+    """
+    command, work = "seismic record", partial(record_report, **choices)
+    jobs = {}
+    for source in sources:
+        if is_named_set(source):
+            jobs[source] = Job(command, (), Path(source.name.replace(":", "-")), partial(work, str(source)))
+            continue
+        try:
+            for path in record_files(source) if source.is_dir() else [source]:
+                listed = _listed_by(path)
+                jobs[path] = Job(command, (path, *listed), Path(path.stem), work, local=bool(listed))
+        except InputError as error:
+            jobs[source] = failed_job(command, (source,), Path(source.stem), error)
+    return list(jobs.values())
+
+
+def _listed_by(path: Path) -> list[Path]:
+    """Return the records of a suite, on which its results depend. A fault is left to the file's own job."""
+    try:
+        entries = read_suite(path) if path.is_file() and is_suite(RecordText.read(path)) else []
+    except InputError:
+        return []
+    return list(dict.fromkeys(file for entry in entries for file in entry.files.values()))
+
+
 def record_report(
     source: Path | str,
-    *,
+    *_listed: Path,
     options: RecordOptions = _NO_OPTIONS,
     scaling: Scaling = _UNSCALED,
     damping: float = 0.05,

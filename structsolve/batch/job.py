@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import math
 import os
 import pickle
@@ -12,15 +11,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from structsolve import __version__
 from structsolve.model.errors import StructsolveError
 from structsolve.model.report import Report
-from structsolve.report.folder import file_hash
 
+FAULT = "This is a fault in structsolve; STRUCTSOLVE_DEBUG=1 shows where."
+
+_MOST_NAMED = 4
 _LIBRARIES = ("numpy", "scipy", "numba", "torch", "cv2")
 
 
@@ -32,8 +34,10 @@ class Job:
         command: The command's name, such as "seismic simulate".
         inputs: Every file that `work` reads. A cluster's workers get copies of them.
         folder: Where the report goes, below the output folder.
-        work: Called with the inputs. It must be picklable, so bind options with `functools.partial`.
+        work: Called with the inputs. Bind options with `functools.partial`: work that cannot be pickled, as
+            when it holds a progress bar, runs in the main process and is never taken as done.
         slow: Whether it takes seconds, so that starting worker processes always pays.
+        local: Whether `work` finds some inputs by itself, so that it cannot run on copies.
     """
 
     command: str
@@ -41,21 +45,32 @@ class Job:
     folder: Path
     work: Callable[..., Report]
     slow: bool = False
+    local: bool = False
 
     @property
     def name(self) -> str:
-        return " + ".join(map(str, self.inputs)) or self.command
+        if len(self.inputs) > _MOST_NAMED:
+            return f"{self.inputs[0]} + {len(self.inputs) - 1} files"
+        return " + ".join(map(str, self.inputs)) or self.folder.as_posix()
 
-    def fingerprint(self, hashes: list[str | None]) -> str:
-        """Return a digest of the release, the options and the inputs' hashes."""
+    def fingerprint(self, hashes: list[str | None]) -> str | None:
+        """Return a digest of the release, the options and the inputs' hashes; None if one is unknown."""
+        if None in hashes:  # a missing file, or a pipe
+            return None
         try:
             options = pickle.dumps(self.work)
         except (pickle.PicklingError, AttributeError, TypeError):
-            options = os.urandom(16)  # work that holds a progress bar is never taken as done
+            return None
         return hashlib.sha256(repr((__version__, self.command, hashes)).encode() + options).hexdigest()
 
-    def input_hashes(self) -> list[str | None]:
-        return [file_hash(path) for path in self.inputs]
+
+def failed_job(command: str, inputs: tuple[Path, ...], folder: Path, error: StructsolveError) -> Job:
+    """Return a job for an error found while planning, so that earlier results are moved aside as usual."""
+    return Job(command, inputs, folder, partial(_fail, error), local=True)
+
+
+def _fail(error: StructsolveError, *_inputs: Path) -> NoReturn:
+    raise error
 
 
 @dataclass(frozen=True)
@@ -94,27 +109,29 @@ def _attempt(job: Job, paths: tuple[Path, ...]) -> Attempt:
     except Exception as error:
         if os.environ.get("STRUCTSOLVE_DEBUG"):
             raise
-        advice = "This is a fault in structsolve; STRUCTSOLVE_DEBUG=1 shows where."
-        status, message = 1, f"{job.name}: {type(error).__name__}: {error}. {advice}"
-    for copy, original in zip(paths, job.inputs, strict=True):
-        message = message.replace(str(copy), str(original))
+        status, message = 1, f"{job.name}: {type(error).__name__}: {error}. {FAULT}"
+    originals = {str(copy): str(path) for copy, path in zip(paths, job.inputs, strict=True) if copy != path}
+    message = _plain(message, originals)
+    if report:
+        display = [_plain(part, originals) if isinstance(part, str) else part for part in report.display]
+        report = replace(report, summary=_plain(report.summary, originals), display=display)
     versions = {"structsolve": __version__, "python": platform.python_version()}
     versions |= {name: str(sys.modules[name].__version__) for name in _LIBRARIES if name in sys.modules}
     return Attempt(report, status, message, time.perf_counter() - started, versions)
 
 
-def plain(value: Any) -> Any:
-    """Return a value in JSON's own types, with null for a number that is not finite."""
+def _plain(value: Any, originals: Mapping[str, str]) -> Any:
+    """Return a value in JSON's types: null for a number that is not finite, and originals for copies."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): plain(entry) for key, entry in value.items()}
+        return {str(key): _plain(entry, originals) for key, entry in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(entry) for entry in value]
+        return [_plain(entry, originals) for entry in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None
-    return str(value) if isinstance(value, Path) else value
-
-
-def summary_bytes(summary: Mapping[str, Any]) -> bytes:
-    return (json.dumps(summary, indent=2) + "\n").encode()
+    if isinstance(value, str | Path):
+        value = str(value)
+        for copy, original in originals.items():
+            value = value.replace(copy, original)
+    return value

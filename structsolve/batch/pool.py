@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from typing import Any, TypeVar
 
-from structsolve.model.errors import InputError, NoAnswerError
+from structsolve.model.errors import NoAnswerError
 
 T = TypeVar("T")
+_Workers = Callable[[Sequence[int]], Generator[tuple[int, Any], None, list[int]]]
+
+KILLED = "Its worker process was killed, also when it ran alone. It may need more memory."
+
 _WORTH_WORKERS = 3.0  # seconds of work left, above which starting processes pays
-
-
-def _numbered(function: Callable[[Any], T], index: int, item: Any) -> tuple[int, T]:
-    return index, function(item)
 
 
 @dataclass(frozen=True)
@@ -25,72 +26,84 @@ class Pool:
     Attributes:
         jobs: Worker processes. None uses every core once the work proves long enough.
         cluster: The address of a Dask scheduler, which takes the place of local workers.
+        notify: Told when the work has to wait.
     """
 
     jobs: int | None = None
     cluster: str | None = None
+    notify: Callable[[str], None] = warnings.warn
 
     def map(
-        self, function: Callable[[Any], T], items: Sequence[Any], *, slow: bool = True
+        self,
+        function: Callable[[Any], T],
+        items: Sequence[Any],
+        *,
+        slow: bool = True,
+        killed: T | None = None,
     ) -> Iterator[tuple[int, T]]:
         """Yield each item's position and result as it finishes. The function and items must be picklable.
 
         Args:
             slow: Whether an item takes seconds. Otherwise the first few are timed here before workers start.
+            killed: The result of an item that kills its worker; by default that is an error.
         """
-        if self.cluster and items:
-            yield from self._on_cluster(function, items)
-            return
-        done, started = 0, 0.0
-        while done < len(items):
+        workers: _Workers
+        if self.cluster:
+            from structsolve.batch.cluster import on_cluster
+
+            done, workers = 0, partial(on_cluster, function, items, address=self.cluster, notify=self.notify)
+        else:
+            done = yield from self._here(function, items, slow=slow)
+            if done == len(items):
+                return
+            from structsolve.batch.cores import on_cores
+
+            workers = partial(on_cores, function, items, jobs=self.jobs)
+        yield from _despite_deaths(workers, range(done, len(items)), killed)
+
+    def _here(
+        self, function: Callable[[Any], T], items: Sequence[Any], *, slow: bool
+    ) -> Generator[tuple[int, T], None, int]:
+        """Work in this process until workers would pay, and return how many items that took."""
+        started = 0.0
+        for done in range(len(items)):
             left = len(items) - done
             # The first item pays for imports, so it is left out of the estimate.
             estimate = (time.perf_counter() - started) / (done - 1) * left if done > 1 else 0.0
-            if left > 1 and self.jobs != 1 and (slow or self.jobs or estimate > _WORTH_WORKERS):
-                yield from self._on_cores(function, items, done)
-                return
+            if left > 1 and (slow or self.jobs or estimate > _WORTH_WORKERS) and self._processes() > 1:
+                return done
             yield done, function(items[done])
-            done += 1
             started = started or time.perf_counter()
+        return len(items)
 
-    def _on_cores(self, function: Callable[[Any], T], items: Sequence[Any], first: int) -> Iterator[Any]:
-        from concurrent.futures.process import BrokenProcessPool
-
+    def _processes(self) -> int:
+        if self.jobs:
+            return self.jobs
         import joblib
 
-        workers = min(self.jobs or joblib.cpu_count(), len(items) - first)
-        # The loky backend caps each worker's numerical threads at its share of the cores.
-        parallel = joblib.Parallel(workers, backend="loky", return_as="generator_unordered", max_nbytes=None)
-        try:
-            yield from parallel(
-                joblib.delayed(_numbered)(function, i, items[i]) for i in range(first, len(items))
-            )
-        except BrokenProcessPool:
-            advice = "Rerun with --resume, and with fewer --jobs if memory ran out."
-            raise NoAnswerError(f"A worker process was killed. {advice}") from None
+        return joblib.cpu_count()
 
-    def _on_cluster(self, function: Callable[[Any], T], items: Sequence[Any]) -> Iterator[Any]:
+
+def _despite_deaths(workers: _Workers, indices: Sequence[int], killed: Any) -> Iterator[tuple[int, Any]]:
+    """A dying worker takes innocent items with it, so each of those gets a second try on its own."""
+    left = set(indices)
+
+    def run(chosen: Sequence[int]) -> Generator[tuple[int, Any], None, list[int]]:
+        results = workers(chosen)
         try:
-            import distributed
-        except ImportError:
-            raise InputError("--cluster needs Dask. Install structsolve with its `cluster` extra.") from None
-        try:
-            client = distributed.Client(self.cluster, timeout=10, set_as_default=False)
-        except (OSError, ValueError) as error:
-            advice = "Start one with `dask scheduler`, and give its address as tcp://host:port."
-            raise InputError(f"No Dask scheduler answers at {self.cluster} ({error}). {advice}") from None
-        with client:
-            # Only a few tasks for each thread are in flight, so results never pile up on the workers.
-            futures = (client.submit(_numbered, function, i, items[i], pure=False) for i in range(len(items)))
-            running = distributed.as_completed(loop=client.loop)
             while True:
-                room = 4 * max(sum(client.nthreads().values()), 2) - running.count()
-                running.update(list(islice(futures, max(room, 0))))
-                if running.is_empty():
-                    return
-                for future in running.next_batch():
-                    try:
-                        yield future.result()
-                    except (distributed.KilledWorker, distributed.CancelledError) as error:
-                        problem = f"The cluster lost a task ({type(error).__name__}). Rerun with --resume."
-                        raise NoAnswerError(problem) from None
+                index, result = next(results)
+                left.remove(index)
+                yield index, result
+        except StopIteration as end:
+            return end.value
+        finally:
+            results.close()
+
+    while left:
+        for suspect in (yield from run(sorted(left))):
+            if (yield from run([suspect])):
+                if killed is None:
+                    raise NoAnswerError(f"A task failed. {KILLED}")
+                left.remove(suspect)
+                yield suspect, killed

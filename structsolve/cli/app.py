@@ -6,7 +6,12 @@ import typer
 
 from structsolve import __version__
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
 seismic = typer.Typer(
     no_args_is_help=True, help="Ground motions, and a building's nonlinear response to them."
 )

@@ -1,9 +1,14 @@
 """The `structsolve` program."""
 
 import importlib
+import io
+import os
 import pkgutil
+import signal
+import sys
 
-from structsolve.cli import commands
+from structsolve.batch.job import FAULT
+from structsolve.cli import commands, terminal
 from structsolve.cli.app import app
 
 for _module in pkgutil.iter_modules(commands.__path__):
@@ -11,4 +16,13 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
-    app(prog_name="structsolve")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # how Slurm and `timeout` ask to stop
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows code page has no Greek letters
+    try:
+        app(prog_name="structsolve")
+    except Exception as error:
+        if os.environ.get("STRUCTSOLVE_DEBUG"):
+            raise
+        terminal.warn(f"error: {type(error).__name__}: {error}. {FAULT}")
+        sys.exit(1)

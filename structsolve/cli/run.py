@@ -4,7 +4,7 @@ import functools
 import inspect
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -42,8 +42,13 @@ class Run:
             show: Print the results. Failures are always printed.
         """
         outcomes = []
-        with terminal.progress(jobs[0].command if jobs else "") as advance:
-            for outcome in run_jobs(jobs, self.out, self.pool, resume=self.resume):
+        with (
+            terminal.progress(jobs[0].command if jobs else "") as advance,
+            closing(run_jobs(jobs, self.out, self.pool, resume=self.resume)) as running,
+        ):
+            if len(jobs) > 1:
+                advance(0, len(jobs))
+            for outcome in running:
                 outcomes.append(outcome)
                 advance(len(outcomes), len(jobs))
                 for notice in outcome.notices:
@@ -114,7 +119,7 @@ def _shared_options(
         str | None, _common("Run on a Dask cluster.", "--cluster", metavar="tcp://HOST:PORT")
     ] = None,
 ) -> Run:
-    return Run(out, not no_plots, as_json, resume, Pool(jobs, cluster))
+    return Run(out, not no_plots, as_json, resume, Pool(jobs, cluster, terminal.warn))
 
 
 def with_run(command: Callable[..., None]) -> Callable[..., None]:

@@ -3,11 +3,13 @@
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from typing import Any
 
 from structsolve.model.report import Progress, TextTable
 
 _LOG_EVERY = 15.0  # seconds between progress lines when stderr is not a terminal
+_bars: list[Any] = []  # the one on the screen, if any
 
 
 def _printable(text: str) -> str:
@@ -43,8 +45,8 @@ def show(parts: Sequence[str | TextTable]) -> None:
 
 @contextmanager
 def progress(description: str) -> Iterator[Progress]:
-    """Show a bar on a terminal, or a line now and then in a log."""
-    if not sys.stderr.isatty():
+    """Show a bar on a terminal, or a line now and then in a log. Nested work shares the outer bar's line."""
+    if not _bars and not sys.stderr.isatty():
         last = time.monotonic()
 
         def log(done: int, total: int) -> None:
@@ -55,6 +57,14 @@ def progress(description: str) -> Iterator[Progress]:
 
         yield log
         return
+    with nullcontext(_bars[0]) if _bars else _new_bar(description) as bar:
+        yield lambda done, total: bar.update(
+            bar.task_ids[0], description=description, completed=done, total=total
+        )
+
+
+@contextmanager
+def _new_bar(description: str) -> Iterator[Any]:
     from rich import progress as bars
     from rich.console import Console
 
@@ -66,5 +76,9 @@ def progress(description: str) -> Iterator[Progress]:
         bars.TimeRemainingColumn(),
     )
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(description, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        bar.add_task(description, total=None)
+        _bars.append(bar)
+        try:
+            yield bar
+        finally:
+            _bars.pop()

@@ -40,12 +40,14 @@ def csv_bytes(columns: Mapping[str, Sequence[Any] | np.ndarray]) -> bytes:
     ]
     numeric = [array.dtype.kind in "fiub" and not np.isnan(array).any() for array in arrays]
     row_format = ",".join("%.12g" if plain else "%s" for plain in numeric) + "\n"
-    blocks = [(",".join(map(_text_cell, columns)) + "\n").encode()]
+    blocks = [(",".join(map(_text_cell, columns)) + "\n").encode(errors="replace")]
     for start in range(0, max(map(len, arrays), default=0), _BLOCK_ROWS):
         parts = [array[start : start + _BLOCK_ROWS] for array in arrays]
         cells = [
             (part + 0.0).tolist() if plain else list(map(cell, part.tolist()))  # adding 0.0 turns −0 into 0
             for part, plain in zip(parts, numeric, strict=True)
         ]
-        blocks.append("".join([row_format % row for row in zip(*cells, strict=True)]).encode())
+        blocks.append(
+            "".join([row_format % row for row in zip(*cells, strict=True)]).encode(errors="replace")
+        )
     return b"".join(blocks)

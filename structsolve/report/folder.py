@@ -40,6 +40,12 @@ def file_hash(path: Path) -> str | None:
         return None
 
 
+def _tagged(name: str, tag: str, number: int = 1) -> str:
+    """Return a name such as `summary.seismic-train.json` or `members.kept-2.csv`."""
+    ending = tag.replace(" ", "-") + (f"-{number}" if number > 1 else "")
+    return Path(name).with_stem(f"{Path(name).stem}.{ending}").as_posix()
+
+
 class ResultFolder:
     """One input's results.
 
@@ -56,7 +62,7 @@ class ResultFolder:
                 for command, run in manifest["runs"].items():
                     files = {name: digest for name, digest in run["files"].items() if self._is_inside(name)}
                     sources = [str(source) for source in run["sources"]]
-                    self._runs[command] = {"sources": sources, "job": run["job"], "files": files}
+                    self._runs[command] = {**run, "sources": sources, "files": files}
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             self._runs = {}  # with no record, every file counts as the user's
 
@@ -64,31 +70,43 @@ class ResultFolder:
     def _is_inside(name: str) -> bool:
         return not Path(name).is_absolute() and ".." not in Path(name).parts
 
-    def sources(self, command: str) -> list[str]:
-        """Return the input files of the command's last run here."""
-        return self._runs.get(command, {}).get("sources", [])
+    def sources(self) -> list[list[str]]:
+        """Return the input files of each command's last run here."""
+        return [run["sources"] for run in self._runs.values()]
 
-    def finished_summary(self, command: str, job: str) -> dict[str, Any] | None:
+    def finished_summary(self, command: str, job: str | None) -> dict[str, Any] | None:
         """Return the summary if this very job finished here and all its files are intact."""
         run = self._runs.get(command)
         if (
             not run
-            or run["job"] != job
+            or job is None
+            or run.get("job") != job
             or SUMMARY not in run["files"]
             or self._intact(command) != run["files"]
         ):
             return None
+        shutil.rmtree(self.path / _STAGING, ignore_errors=True)  # of a run that was killed
         return json.loads((self.path / SUMMARY).read_bytes())
 
     def write(
-        self, command: str, sources: list[str], job: str | None, files: Mapping[str, bytes]
+        self,
+        command: str,
+        sources: list[str],
+        job: str | None,
+        files: Mapping[str, bytes],
+        *,
+        failed: bool = False,
     ) -> list[str]:
         """Replace the command's results, and return a notice for each of the user's files that was renamed.
 
-        The summary goes first and comes last, so a folder that has one is complete. With `job` None the run
-        failed: `files` are drafts, and the earlier results move to `previous/`.
+        The summary goes first and comes last, so a folder that has one is complete.
+
+        Args:
+            sources: The input files.
+            job: The fingerprint by which `finished_summary` knows this run.
+            failed: Whether `files` are only drafts. The earlier results then move to `previous/`.
         """
-        if job is None and not files and command not in self._runs:
+        if failed and not files and command not in self._runs:
             return []
         staging = self.path / _STAGING
         shutil.rmtree(staging, ignore_errors=True)
@@ -98,11 +116,13 @@ class ResultFolder:
             for number, name in enumerate(names):
                 (staging / str(number)).write_bytes(files[name])
             notices: list[str] = []
-            kept = self._retire(command, notices, keep=job is None)
-            for name in names:
+            self._find_moved_files()
+            kept = self._retire(command, notices, keep=failed)
+            for name in reversed(names):
                 self._make_room(name, notices)
             hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in names}
-            self._runs[command] = {"sources": sources, "job": job, "files": kept | hashes}
+            run = {"sources": sources, "job": None if failed else job, "failed": failed}
+            self._runs[command] = run | {"files": kept | hashes}
             (staging / MANIFEST).write_text(json.dumps({"version": _MANIFEST_VERSION, "runs": self._runs}))
             (staging / MANIFEST).replace(self.path / MANIFEST)
             for number, name in enumerate(names):
@@ -111,6 +131,16 @@ class ResultFolder:
             return notices
         finally:
             shutil.rmtree(staging, ignore_errors=True)
+
+    def _find_moved_files(self) -> None:
+        """Follow the files that a run renamed before it was killed."""
+        for command, run in self._runs.items():
+            for name, digest in list(run["files"].items()):
+                if os.path.lexists(self.path / name):
+                    continue
+                for moved in (f"{_EARLIER}/{name}", _tagged(name, command)):
+                    if file_hash(self.path / moved) == digest:
+                        run["files"][moved] = digest
 
     def _intact(self, command: str) -> dict[str, str]:
         files = self._runs.get(command, {}).get("files", {})
@@ -121,10 +151,10 @@ class ResultFolder:
         kept: dict[str, str] = {}
         for name, digest in sorted(self._intact(command).items(), key=lambda entry: entry[0] != SUMMARY):
             path = self.path / name
-            if not keep:
-                path.unlink()
-            elif name.startswith(f"{_EARLIER}/"):
+            if keep and name.startswith(f"{_EARLIER}/"):
                 kept.setdefault(name, digest)
+            elif not keep or self._runs[command].get("failed"):  # drafts never displace results
+                path.unlink()
             else:
                 aside = f"{_EARLIER}/{name}"
                 if file_hash(self.path / aside) != self._runs[command]["files"].get(aside):
@@ -149,12 +179,11 @@ class ResultFolder:
         owner = next(
             (c for c, run in self._runs.items() if digest and run["files"].get(name) == digest), None
         )
-        tag = owner.replace(" ", "-") if owner else "kept"
-        choices = (path.with_stem(f"{path.stem}.{tag}{f'-{n}' if n > 1 else ''}") for n in itertools.count(1))
-        free = next(choice for choice in choices if not os.path.lexists(choice))
-        path.rename(free)
+        choices = (_tagged(name, owner or "kept", number) for number in itertools.count(1))
+        free = next(choice for choice in choices if not os.path.lexists(self.path / choice))
+        path.rename(self.path / free)
         if owner:
             files = self._runs[owner]["files"]
-            files[free.relative_to(self.path).as_posix()] = files.pop(name)
+            files[free] = files.pop(name)
         else:
-            notices.append(f"{path} was written or edited by someone else, and is kept as {free.name}.")
+            notices.append(f"{path} was written or edited by someone else, and is kept as {Path(free).name}.")

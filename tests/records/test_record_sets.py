@@ -156,3 +156,11 @@ def test_the_samples_are_the_generators():
     sample = read_motion(example("sample_record"))
     np.testing.assert_allclose(sample.acceleration, generate_motion(1, 28).acceleration, atol=1e-5)
     assert [run.direction for run in read_shakings(example("sample_suite"))] == ["x", "y", "xy"]
+
+
+def test_resume_notices_a_changed_record_of_a_suite(cli):
+    Path("suite.csv").write_text("file\na.csv\n")
+    for peak in (0.2, 0.3):
+        Path("a.csv").write_text(f"time [s],acceleration [g]\n0,0\n0.01,{peak}\n0.02,-0.1\n0.03,0\n")
+        run = cli("seismic", "record", "suite.csv", "--resume", "--json", "--no-plots")
+        assert json.loads(run.stdout)["channels"][0]["pga_g"] == pytest.approx(peak)

@@ -31,23 +31,15 @@ def record(
     scale: Scale = None,
 ) -> None:
     """Read ground motions; write their histories, spectra and intensity measures."""
-    from structsolve.api.records import is_named_set, record_report
+    from structsolve.api.records import record_jobs
     from structsolve.inputs.records import RecordOptions
-    from structsolve.inputs.records.folder import record_files
     from structsolve.model.motion import Scaling
 
     options, scaling = RecordOptions(dt, unit, channel, layout), Scaling(pga, sa, period, scale)
-    work = partial(
-        record_report, options=options, scaling=scaling, damping=damping, step=resample, plots=run.plots
-    )
-    paths = [file for path in records for file in (record_files(path) if path.is_dir() else [path])]
     run.execute(
-        [
-            Job("seismic record", (), Path(path.name.replace(":", "-")), partial(work, str(path)))
-            if is_named_set(path)
-            else Job("seismic record", (path,), Path(path.stem), work)
-            for path in dict.fromkeys(paths)
-        ]
+        record_jobs(
+            records, options=options, scaling=scaling, damping=damping, step=resample, plots=run.plots
+        )
     )
 
 
