@@ -3,11 +3,12 @@
 import functools
 import inspect
 import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -15,6 +16,7 @@ from structsolve.batch.job import Job
 from structsolve.batch.pool import Pool
 from structsolve.batch.runner import Outcome, exit_status, run_jobs
 from structsolve.cli import terminal
+from structsolve.inputs.examples import examples
 from structsolve.model.errors import StructsolveError
 from structsolve.model.report import TextTable
 
@@ -122,16 +124,30 @@ def _shared_options(
     return Run(out, not no_plots, as_json, resume, Pool(jobs, cluster, terminal.warn))
 
 
+def _or_example(value: Any) -> Any:
+    """Let a bundled example's bare name stand for it. A name with a suffix may be a missing file."""
+    if isinstance(value, list):
+        return [_or_example(entry) for entry in value]
+    if isinstance(value, Path) and not value.suffix and not os.path.lexists(value):
+        return next((path for path in examples() if path.stem == str(value).casefold()), value)
+    return value
+
+
 def with_run(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the shared options, which it receives as its first parameter, `run: Run`."""
     shared = inspect.signature(_shared_options).parameters
     own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
+    arguments = [
+        parameter.name
+        for parameter in own
+        if any(isinstance(note, typer.models.ArgumentInfo) for note in get_args(parameter.annotation))
+    ]
 
     @functools.wraps(command)
     def wrapper(**options: Any) -> None:
         run = _shared_options(**{name: options.pop(name) for name in shared})
         with exit_on_error():
-            command(run, **options)
+            command(run, **(options | {name: _or_example(options[name]) for name in arguments}))
         raise typer.Exit(exit_status(run.statuses))
 
     parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in (*own, *shared.values())]

@@ -164,3 +164,8 @@ def test_resume_notices_a_changed_record_of_a_suite(cli):
         Path("a.csv").write_text(f"time [s],acceleration [g]\n0,0\n0.01,{peak}\n0.02,-0.1\n0.03,0\n")
         run = cli("seismic", "record", "suite.csv", "--resume", "--json", "--no-plots")
         assert json.loads(run.stdout)["channels"][0]["pga_g"] == pytest.approx(peak)
+
+
+def test_only_an_examples_bare_name_stands_for_it(cli):
+    assert cli("seismic", "record", "sample_pulse", "--no-plots").exit_code == 0
+    assert cli("seismic", "record", "sample_pulse.AT2").exit_code == 2
