@@ -1,0 +1,105 @@
+"""The built-in engine: gravity, time histories and pushovers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from structsolve.mechanics.nonlinear.kernel.arrays import aligned, build_blocks, new_skyline, new_state, padded
+from structsolve.mechanics.nonlinear.kernel.newton import HALVINGS, STALE, STALENESS, Step
+from structsolve.mechanics.nonlinear.kernel.stepping import Dynamics, march
+from structsolve.mechanics.nonlinear.linear import condense
+from structsolve.mechanics.nonlinear.solver import GRAVITY_STEPS, Solver, Stretch
+from structsolve.model.building_response import LinearModel, Pushover
+from structsolve.model.errors import InputError
+from structsolve.model.structure import Structure
+
+PRECISION = 1e-8
+_STRETCH = 128  # steps between looks at the drifts
+_JACK = 30.0  # the stiffness of a pushover's jack, over the building's
+
+
+class Engine(Solver):
+    """Force-based fibre elements in compiled code. One engine serves one run at a time.
+
+    Args:
+        precision: The unbalanced energy that ends a step's iteration, over the largest kinetic energy so far.
+    """
+
+    method = "builtin"
+
+    def __init__(self, structure: Structure, precision: float = PRECISION) -> None:
+        super().__init__(structure)
+        self.precision = precision
+        self._blocks, self._skyline = build_blocks(self.system), new_skyline(self.system)
+        self._state, self._settled = new_state(self._blocks), np.zeros(self.system.size)
+        self._saved = [array.copy() for array in self._state]
+        loads = np.zeros((GRAVITY_STEPS + 1, len(self.linear.mass) + 1))
+        loads[:, -1] = np.linspace(0, 1, len(loads))
+        path = np.vstack([self._settled, *(stretch.unknowns for stretch in self._march(loads))])
+        self._check_standing(path[-1], (len(path) - 1) / GRAVITY_STEPS)
+        self._saved, self._settled = [array.copy() for array in self._state], path[-1]
+        tangent, element = self.system.stiffness.copy(), self._blocks.element
+        tangent[element[element >= 0]] = np.moveaxis(self._state.tangent, -1, 1)[element >= 0]
+        self._settled_model = condense(self.system, tangent, self.linear.rayleigh)
+
+    def settled_model(self) -> LinearModel:
+        """Return the model at the tangent under gravity, with cracked beams and P-Delta."""
+        return self._settled_model
+
+    def pushover(
+        self, direction: str = "x", drift: float = 0.03, steps: int = 150, pattern: np.ndarray | None = None
+    ) -> Pushover:
+        """Push the floors with forces in fixed proportion, through a stiff jack that can follow a falling load.
+
+        Args:
+            direction: `x` or `y`, for the default pattern.
+            drift: About the mean drift ratio to reach; a negative one pushes the other way.
+            pattern: (F, 3) forces on the floors' centres of mass; by default mass times elevation.
+        """
+        floors = self.building.floors
+        if pattern is None:
+            if direction not in ("x", "y"):
+                raise InputError("A pushover goes along x or along y.")
+            pattern = np.outer(floors.mass * floors.elevation, np.eye(3)["xy".index(direction)])
+        forces = pattern.ravel() / np.linalg.norm(pattern)
+        stiffness = _JACK / (forces @ np.linalg.solve(self.linear.stiffness, forces))
+        reach = drift * floors.elevation @ np.linalg.norm(forces.reshape(-1, 3)[:, :2], axis=1)
+        travel = np.linspace(0, reach, steps + 1)
+        jack = stiffness * (travel + forces @ self._settled[self.system.joint_size :])
+        loads = np.column_stack([np.outer(jack, forces), np.ones(steps + 1)])
+        stretches = self._march(loads, spring=np.sqrt(stiffness) * forces)
+        motions = np.vstack([np.zeros_like(forces), *(s.unknowns[:, self.system.joint_size :] for s in stretches)])
+        factors = stiffness * (travel[: len(motions)] - motions @ forces)
+        shape = (len(motions), len(floors), 3)
+        return Pushover(np.outer(factors, forces).reshape(shape), motions.reshape(shape), len(motions) > steps)
+
+    def _stretches(self, ground: np.ndarray, dt: float, joints: bool) -> Iterator[Stretch]:
+        loads = np.ones((len(ground), len(self.linear.mass) + 1))
+        loads[:, :-1] = -ground @ (np.tile(np.eye(3)[:2], len(self.building.floors)) * self.linear.mass)
+        return self._march(loads, dt)
+
+    def _march(
+        self, loads: np.ndarray, dt: float | None = None, spring: np.ndarray | None = None
+    ) -> Iterator[Stretch]:
+        """Follow the rows of `loads` from the saved state: in time, or statically if there is no `dt`."""
+        for array, saved in zip(self._state, self._saved, strict=True):
+            array[...] = saved
+        size, count = self.system.size, len(self.linear.mass)
+        floor_terms = np.zeros(count), np.zeros(count), np.zeros(count) if spring is None else spring
+        step = Step(np.zeros(size), *floor_terms, *(aligned(padded(size)) for _ in range(5)), np.zeros(5, int))
+        step.counts[STALENESS] = STALE
+        rayleigh, mass = (self.linear.rayleigh, self.linear.mass) if dt else ((0.0, 0.0), np.zeros(count))
+        at_rest = np.zeros(count), np.zeros(count), np.zeros((2, size)), np.zeros(1)
+        now = Dynamics(float(dt or 1), rayleigh, self.precision, mass, self._settled.copy(), *at_rest)
+        self.counts = step.counts
+        for start in range(0, len(loads) - 1, _STRETCH):
+            rows = loads[start : start + _STRETCH + 1]
+            unknowns, accelerations = np.empty((len(rows) - 1, size)), np.empty((len(rows) - 1, count))
+            step.counts[HALVINGS] = 0
+            done = march(self._blocks, self._state, self._skyline, step, now, rows, unknowns, accelerations)
+            if done:
+                yield Stretch(unknowns[:done] - self._settled, accelerations[:done], int(step.counts[HALVINGS]))
+            if done < len(unknowns):
+                return
