@@ -9,6 +9,8 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "InputError": "model.errors",
     "NoAnswerError": "model.errors",
+    "load_frame": "api.frame",
+    "solve_frame": "api.frame",
     "Motion": "model.motion",
     "Scaling": "model.motion",
     "RecordOptions": "inputs.records",
@@ -17,7 +19,12 @@ _EXPORTS = {
     "generate_motion": "mechanics.ground.generator",
     "intensity_measures": "mechanics.ground.intensity",
     "response_spectrum": "mechanics.ground.spectrum",
+    "incremental_dynamic_analysis": "api.ida",
     "extract_truss": "api.photo",
+    "predict_bridge": "api.bridge",
+    "optimize_bridge": "api.bridge_design",
+    "train_bridge_model": "api.bridge_training",
+    "read_bridge": "inputs.bridge_file",
 }
 __all__ = list(_EXPORTS)
 

@@ -72,7 +72,11 @@ def calibrate(
     def fit(used: np.ndarray) -> tuple[int, float, float]:
         means = load_ratios[used].mean(axis=0)
         skill = int((load_ratios[used].var(axis=0) + _FACTOR_PENALTY * means**2).argmin())
-        return skill, math.exp(means[skill]), math.exp(mass_ratios[used & weighed].mean()) if fits_mass else 1.0
+        return (
+            skill,
+            math.exp(means[skill]),
+            math.exp(mass_ratios[used & weighed].mean()) if fits_mass else 1.0,
+        )
 
     held_out = np.empty_like(measured)
     for parent in np.unique(parents):

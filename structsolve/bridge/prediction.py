@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING
 
 from structsolve.bridge.assessment import assess
 from structsolve.bridge.likeness import nearest_design
+from structsolve.bridge.networks.trained import TrainedModel
 from structsolve.model.bridge import Bridge, impossibility
 from structsolve.model.bridge_results import Assessment, Estimate, Prediction
 from structsolve.model.bridge_trusses import BeamParameters
 from structsolve.model.errors import InputError, NoAnswerError
-
-if TYPE_CHECKING:
-    from structsolve.bridge.networks.trained import TrainedModel
 
 USUAL_SPANS = (0.3, 0.5, 1.0)
 USUAL_STRANDS = (2, 4, 8, 16)
@@ -37,7 +34,13 @@ def predict_bridge(bridge: Bridge, model: TrainedModel | None = None, *, seed: i
         raise InputError(problem)
     mechanics = assess(bridge, seed=seed)
     result = Prediction(
-        "mechanics", mechanics.mass, mechanics.as_built, mechanics.ideal.load, mechanics, None, _notes(mechanics)
+        "mechanics",
+        mechanics.mass,
+        mechanics.as_built,
+        mechanics.ideal.load,
+        mechanics,
+        None,
+        _notes(mechanics),
     )
     if model is None:
         return result
@@ -46,7 +49,7 @@ def predict_bridge(bridge: Bridge, model: TrainedModel | None = None, *, seed: i
     answer = replace(answer, outside=difference or answer.outside)
     result = replace(result, network=answer)
     if model.beats_mechanics and not answer.outside:
-        return replace(result, method=model.network.recipe.network, mass=answer.mass, load=answer.load)
+        return replace(result, method=answer.network, mass=answer.mass, load=answer.load)
     if fit := model.calibration:
         weighed_glue = bridge.glue.mass is not None
         mass = fit.mass.times(mechanics.mass.value) if fit.mass and not weighed_glue else mechanics.mass
@@ -68,18 +71,20 @@ def predict_parameters(parameters: BeamParameters, model: TrainedModel) -> Predi
         )
     note = "These parameters leave the truss's type and width open; the intervals allow for that."
     ideal = answer.ideal_load.value if answer.ideal_load else None
-    return Prediction(model.network.recipe.network, answer.mass, answer.load, ideal, None, answer, (note,))
+    return Prediction(answer.network, answer.mass, answer.load, ideal, None, answer, (note,))
 
 
 def usual_sizes(bridge: Bridge, model: TrainedModel | None = None, *, seed: int = 0) -> list[Prediction]:
     """Predict a bridge at each usual span and bundle size that it leaves open and that can be built."""
     spans = USUAL_SPANS if "span" in bridge.unknowns else (None,)
     counts = USUAL_STRANDS if "strands" in bridge.unknowns else (None,)
+    model = model if model and model.tests else None  # only load tests can change the table
     predictions, problem = [], None
     for span, count in product(spans, counts):
         sized = bridge.with_span(span) if span else bridge
         try:
-            predictions.append(predict_bridge(sized.with_strands(count) if count else sized, model, seed=seed))
+            result = predict_bridge(sized.with_strands(count) if count else sized, model, seed=seed)
+            predictions.append(replace(result, assumed_strands=count))
         except InputError as error:
             problem = error
     if problem and not predictions:
@@ -113,7 +118,7 @@ def _notes(mechanics: Assessment) -> tuple[str, ...]:
     bridge, member = mechanics.bridge, mechanics.ideal.member
     thickness = bridge.strand.diameter * mechanics.skeleton.counts(bridge)[member] ** 0.5
     notes = {
-        "The bridge sags by over 5% of its span before it fails, and this analysis assumes small movements.": (
+        "It sags by over 5% of its span before it fails, and this analysis assumes small movements.": (
             abs(mechanics.deflection) > 0.05 * bridge.span
         ),
         "The weakest member is short and thick, so beam theory describes it only roughly.": (

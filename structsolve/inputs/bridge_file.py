@@ -96,11 +96,15 @@ def _truss(root: Item, fields: Mapping[str, Item]) -> tuple[Truss, tuple[str, ..
         return truss, (), members
     if "nodes" in fields:
         raise fields["nodes"].error("A named truss brings its own nodes. Keep `truss` or `nodes`.")
-    truss, groups = named_truss(*read_named_truss(fields["truss"].fields(("type", "span", "height", "panels"))))
+    truss, groups = named_truss(
+        *read_named_truss(fields["truss"].fields(("type", "span", "height", "panels")))
+    )
     changed = fields["members"].entries() if "members" in fields else {}
     for name, item in changed.items():
         if name not in truss.member_names:
-            raise item.error(f"This truss has no member {quoted(name)}. {suggestion(name, truss.member_names)}")
+            raise item.error(
+                f"This truss has no member {quoted(name)}. {suggestion(name, truss.member_names)}"
+            )
     own = {name: item.fields(optional=("strands", "group")) for name, item in changed.items()}
     return truss, groups, [own.get(name, {}) for name in truss.member_names]
 

@@ -11,7 +11,12 @@ def _quantity(description: str) -> dict[str, Any]:
 
 
 def _mapping(properties: dict[str, Any], *required: str) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": [*required], "additionalProperties": False}
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*required],
+        "additionalProperties": False,
+    }
 
 
 def _pair(item: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
 
+import numpy as np
+
 from structsolve.inputs.bridge_file import read_named_truss, read_span, read_strands, read_width
 from structsolve.inputs.bridge_material import MATERIAL_KEYS, changed_strand
 from structsolve.inputs.item import Item, Source
@@ -23,6 +25,7 @@ T = TypeVar("T")
 Options = Mapping[str, str | Sequence[str]]
 """Values as typed, such as `{"span": "500 mm"}`, under the names of a table's columns."""
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 MAX_DESIGNS = 10_000
 MAX_TESTS = 2_000
 MANUAL_KEYS = ("beam_length", "angle", "beams")
@@ -62,7 +65,7 @@ def design_from_options(options: Options) -> Design | BeamParameters:
 def with_options(bridge: Bridge, options: Options) -> Bridge:
     """Return the bridge with the span, width, strands and material of the options."""
     fields = _option_fields(options)
-    for key in fields.keys() - {"span", "width", "strands", *MATERIAL_KEYS}:
+    for key in fields.keys() - {"span", "width", "strands", *_GROUP_KEYS, *MATERIAL_KEYS}:
         raise fields[key].error("This describes a bridge of its own. Give it without a file.")
     if "span" in fields:
         bridge = bridge.with_span(read_span(fields["span"]))
@@ -70,7 +73,13 @@ def with_options(bridge: Bridge, options: Options) -> Bridge:
         bridge = replace(bridge, width=read_width(fields["width"]))
     if "strands" in fields:
         bridge = bridge.with_strands(read_strands(fields["strands"]))
-    return replace(bridge, strand=changed_strand(bridge.strand, fields))
+    counts, groups = np.append(bridge.strands, bridge.bracing_strands), np.array([*bridge.groups, "bracing"])
+    for group in fields.keys() & _GROUP_KEYS:
+        if group not in groups:
+            raise fields[group].error("No member of this bridge is in that group. Leave the option out.")
+        counts[groups == group] = read_strands(fields[group])
+    strand = changed_strand(bridge.strand, fields)
+    return replace(bridge, strands=counts[:-1], bracing_strands=int(counts[-1]), strand=strand)
 
 
 def option_item(key: str, value: str | Sequence[str]) -> Item:
@@ -151,7 +160,9 @@ def _beam_parameters(row: Item, cells: Mapping[str, Item], strand: Strand) -> Be
     _require(row, cells, MANUAL_KEYS)
     strands = read_strands(cells["strands"]) if "strands" in cells else 1
     thickness = strand.diameter * math.sqrt(strands)
-    lengths = (item.number(u.LENGTH, minimum=thickness, maximum=10) for item in cells["beam_length"].one_or_many())
+    lengths = (
+        item.number(u.LENGTH, minimum=thickness, maximum=10) for item in cells["beam_length"].one_or_many()
+    )
     angles = (_reworded(item, r"\s*(deg(rees?)?|°)$", "") for item in cells["angle"].one_or_many())
     return BeamParameters(
         beam_length=fmean(lengths),

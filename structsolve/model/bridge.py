@@ -229,7 +229,7 @@ def impossibility(bridge: Bridge) -> str | None:
         return "The struts would be thicker than they are long. Check the bracing's strands and the width."
     if bridge.width > _WIDEST * bridge.span or bridge.height > _TALLEST * bridge.span:
         return (
-            f"A span of {bridge.span * 1e3:.4g} mm cannot go with a width of {bridge.width * 1e3:.4g} mm and a "
-            f"height of {bridge.height * 1e3:.4g} mm. Check the units."
+            f"A span of {bridge.span * 1e3:.4g} mm cannot go with a width of {bridge.width * 1e3:.4g} mm "
+            f"and a height of {bridge.height * 1e3:.4g} mm. Check the units."
         )
     return None

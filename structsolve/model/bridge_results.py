@@ -83,10 +83,12 @@ class NetworkAnswer:
     """A network's prediction for one design.
 
     Attributes:
+        network: `pikan` or `pinn`.
         ideal_load: None from a model fitted to load tests, which never see a perfect build.
         outside: Why the design is outside the trained range, or "" if it is inside.
     """
 
+    network: str
     mass: Estimate
     load: Estimate
     ideal_load: Estimate | None
@@ -101,6 +103,7 @@ class Prediction:
         method: Which answer is the headline: `mechanics`, `calibrated mechanics`, `pikan` or `pinn`.
         load: The as-built failure load, N.
         notes: Assumptions that the user should know of.
+        assumed_strands: The count that stood in for those that are not known, if any did.
     """
 
     method: str
@@ -110,6 +113,7 @@ class Prediction:
     mechanics: Assessment | None
     network: NetworkAnswer | None
     notes: tuple[str, ...] = ()
+    assumed_strands: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

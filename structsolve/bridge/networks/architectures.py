@@ -36,13 +36,6 @@ class Perceptron(nn.Module):
         return self.head(inputs)
 
 
-def polynomial_terms(inputs: Tensor) -> Tensor:
-    """Expand [a, b] to [a, b, a², ab, b², a³, b³]: powers up to three, and products of pairs."""
-    first, second = torch.triu_indices(inputs.shape[1], inputs.shape[1])
-    pairs = inputs.index_select(1, first) * inputs.index_select(1, second)
-    return torch.cat([inputs, pairs, inputs**3], dim=1)
-
-
 class _BranchLayer(nn.Module):
     """A dense layer of each branch, all computed in one batched product."""
 
@@ -58,20 +51,19 @@ class _BranchLayer(nn.Module):
 
 
 class KolmogorovArnold(nn.Module):
-    """Polynomial terms, eight 32-16-1 tanh branches, and a 64-32 ReLU aggregation.
+    """Eight 32-16-1 tanh branches on the inputs' `polynomial_terms`, and a 64-32 ReLU aggregation.
 
     `as_published` adds batch normalisation and 10% dropout to the branches, and 20% dropout to
     the aggregation.
     """
 
-    def __init__(self, inputs: int, outputs: int, *, as_published: bool) -> None:
+    def __init__(self, terms: int, outputs: int, *, as_published: bool) -> None:
         super().__init__()
 
         def activation(width: int) -> list[nn.Module]:
             extras = [nn.BatchNorm1d(BRANCHES * width), nn.Dropout(0.1)] if as_published else []
             return [nn.Tanh(), *extras]
 
-        terms = 2 * inputs + inputs * (inputs + 1) // 2
         self.branches = nn.Sequential(
             nn.Linear(terms, BRANCHES * 32),
             *activation(32),
@@ -81,10 +73,6 @@ class KolmogorovArnold(nn.Module):
         )
         self.head = _dense_stack(BRANCHES, (64, 32), outputs, dropout=0.2 * as_published, batch_norm=False)
 
-    def branch_values(self, inputs: Tensor) -> Tensor:
-        """Map (batch, inputs) to each branch's scalar, (batch, 8)."""
-        return self.branches(polynomial_terms(inputs))
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        """Map (batch, inputs) to (batch, outputs)."""
-        return self.head(self.branch_values(inputs))
+    def forward(self, terms: Tensor) -> Tensor:
+        """Map (batch, terms) to (batch, outputs)."""
+        return self.head(self.branches(terms))

@@ -70,10 +70,12 @@ def dimensionless_inputs(rows: Array) -> Array:
     """Return the logarithms of dimensionless groups, and how near each hand limit is."""
     design = columns(rows)
     limits = hand_limits(design, gluing=0.75)
+    top_length, _, web_length = layout(design).longest
     groups = [
         design.height / design.span,
         design.width / design.span,
-        design.diameter / design.span,
+        design.diameter / top_length,
+        web_length / top_length,
         design.panels,
         design.top,
         design.bottom,
@@ -83,9 +85,18 @@ def dimensionless_inputs(rows: Array) -> Array:
     ]
     own_weight = hand_mass(design) * GRAVITY / hand_load(design, gluing=0.0)
     nearness = np.sqrt(limits.min(axis=1, keepdims=True) / limits)
+    gain_from_glue = hand_load(design, gluing=1.0) / hand_load(design, gluing=0.5)
     # With an odd number of panels, two joints share the load.
     odd = (design.panels % 2 == 1) & ~design.is_kind("manual")
-    return np.column_stack([np.log(groups).T, np.log1p(own_weight), nearness, odd, _one_hot(rows)])
+    return np.column_stack(
+        [np.log([*groups, gain_from_glue]).T, np.log1p(own_weight), nearness, odd, _one_hot(rows)]
+    )
+
+
+def polynomial_terms(inputs: Array) -> Array:
+    """Expand [a, b] to [a, b, a², ab, b², a³, b³]: powers up to three, and products of pairs."""
+    first, second = np.triu_indices(inputs.shape[1])
+    return np.hstack([inputs, inputs[:, first] * inputs[:, second], inputs**3])
 
 
 def _one_hot(rows: Array) -> Array:

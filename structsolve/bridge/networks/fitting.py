@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from structsolve.bridge.networks.frozen import FrozenNetwork, Recipe
 from structsolve.bridge.networks.hand_formulas import Array
-from structsolve.bridge.networks.network import BridgeNetwork, Recipe
+from structsolve.bridge.networks.network import BridgeNetwork
 from structsolve.bridge.networks.samples import (
     TARGETS,
     Samples,
@@ -21,6 +21,7 @@ from structsolve.bridge.networks.samples import (
 from structsolve.learning.device import seed_torch
 from structsolve.learning.plan import Plan
 from structsolve.learning.trainer import Outcome, Progress, train
+from structsolve.learning.weights import load_weights
 
 DATA_WEIGHT = 0.7
 PHYSICS_WEIGHT = 0.3
@@ -56,21 +57,22 @@ def fit_to_simulations(
     steps: int,
     seed: int,
     progress: Progress | None = None,
-) -> tuple[BridgeNetwork, Outcome]:
+) -> tuple[FrozenNetwork, Outcome]:
     """Train a new network on thousands of simulated designs."""
     plan = Plan(
         steps=steps,
         learning_rate=5e-3,
         schedule="cosine",
-        weight_decay=0.1,
+        weight_decay=0.3,
         record_every=max(steps // 200, 1),
         validate_every=max(steps // 40, 1),
         patience=20,
         seed=seed,
+        optimizer="soap",
     )
     network = _new_network(recipe, training, seed)
-    schedule = Schedule(plan, 128, _SIMULATION_TOLERANCES)
-    return network, _fit(network, training, validation, schedule, None, progress)
+    schedule = Schedule(plan, 256, _SIMULATION_TOLERANCES)
+    return _fit(network, training, validation, schedule, None, progress)
 
 
 def split_and_augment(tests: Samples, seed: int) -> tuple[Samples, Samples]:
@@ -90,9 +92,8 @@ def fit_to_tests(
     validation: Samples,
     *,
     seed: int,
-    start: BridgeNetwork | None = None,
-    steps: int | None = None,
-) -> tuple[BridgeNetwork, Outcome]:
+    start: FrozenNetwork | None = None,
+) -> tuple[FrozenNetwork, Outcome]:
     """Train on a few augmented load tests, with the paper's batch sizes, epochs and patience.
 
     Args:
@@ -101,24 +102,23 @@ def fit_to_tests(
         validation: Augmented samples of other parent bridges, for early stopping.
         seed: Of the weights and the batches.
         start: A network trained on simulations, to adjust gently in place of a new one.
-        steps: In place of the paper's number of epochs.
     """
     batch, epochs = (8, 80) if recipe.network == "pikan" else (32, 200)
     epoch = max(round(AUGMENTED_SIZE * 0.8 / batch), 1)
     plan = Plan(
-        steps=steps or epochs * epoch,
+        steps=epochs * epoch,
         record_every=epoch,
         validate_every=epoch,
         patience=30,
         seed=seed,
     )
-    if start is None:
-        network = _new_network(recipe, training, seed)
-    else:
-        network, plan = copy.deepcopy(start), replace(plan, learning_rate=1e-6)
+    network = _new_network(recipe, training, seed)
+    if start:
+        load_weights(network, start.weights)
+        plan = replace(plan, learning_rate=1e-6)
     unlabelled = collocation_rows(training.rows, _COLLOCATION_POINTS, np.random.default_rng(seed))
     schedule = Schedule(plan, batch, _TEST_TOLERANCES)
-    return network, _fit(network, training, validation, schedule, unlabelled, None)
+    return _fit(network, training, validation, schedule, unlabelled, None)
 
 
 def _new_network(recipe: Recipe, training: Samples, seed: int) -> BridgeNetwork:
@@ -135,7 +135,7 @@ def _fit(
     schedule: Schedule,
     unlabelled: Array | None,
     progress: Progress | None,
-) -> Outcome:
+) -> tuple[FrozenNetwork, Outcome]:
     """Train in place. The laws hold at the batch, and at `unlabelled` designs if there are any."""
     physics = network.recipe.physics
     rows = training.rows if unlabelled is None else np.vstack([training.rows, unlabelled])
@@ -149,7 +149,8 @@ def _fit(
     def data_loss(outputs: Tensor, wanted: Tensor) -> Tensor:
         known = wanted.isfinite()
         errors = (outputs[: len(wanted), : len(TARGETS)] - wanted.nan_to_num()) / tolerances
-        return (errors.square() * known).sum() / known.sum()
+        # Squared up to the tolerance and linear beyond, so that a few odd designs do not steer the fit.
+        return 2 * torch.nn.functional.huber_loss(errors[known], torch.zeros_like(errors[known]))
 
     def losses(random: np.random.Generator) -> dict[str, Tensor]:
         labelled = chosen = random.integers(len(training), size=schedule.batch)
@@ -171,7 +172,7 @@ def _fit(
         {"params": list(network.layers.parameters())},
         {"params": list(network.laws.parameters()), "lr": _LAW_RATE, "weight_decay": 0.0},
     ]
-    return train(
+    outcome = train(
         network,
         losses,
         schedule.plan,
@@ -179,3 +180,4 @@ def _fit(
         progress=progress,
         groups=groups,
     )
+    return network.frozen(), outcome

@@ -1,21 +1,24 @@
-"""Textbook estimates that treat a truss as a beam. They need the design parameters alone."""
+"""Textbook estimates for a pin-jointed plane truss. They need the design parameters alone."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from structsolve.model.bridge import Glue
-from structsolve.model.bridge_trusses import TRUSS_TYPES
+from structsolve.model.bridge_outline import midspan_shares, outline
+from structsolve.model.bridge_trusses import PANEL_LIMITS, TRUSS_TYPES, named_truss, truss_ends
 
 Array = NDArray[np.float64]
 
 KINDS = (*TRUSS_TYPES, "manual")
 """`manual` marks the paper's parameters, held as the Warren truss that they would make."""
+
+_STRAY_FORCE = 0.005  # of the load: what rigid joints pass to a member that pins would leave idle
 
 
 class Parameters(NamedTuple):
@@ -40,71 +43,67 @@ class Parameters(NamedTuple):
         return np.isin(self.kind, [KINDS.index(name) for name in names])
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Lengths in m, and one truss's member forces under a unit load at midspan.
+class Layout(NamedTuple):
+    """Lengths in m, and one pin-jointed truss's forces under a unit load on the bridge at midspan.
+
+    The first axis of each array is the top chord, the bottom chord and the web; the second is the design.
 
     Attributes:
-        totals: Shape (4, designs): all top, bottom, web and bracing members of the bridge.
-        top_length: Of one member of the top chord.
-        strut_length: Of the web member most likely to buckle.
-        chord_force: The midspan moment over the height.
-        web_force: The largest in the web.
-        strut_force: The compression in that web member.
+        totals: The length of all such members in the bridge, with a fourth row for the bracing.
+        longest: The longest member.
+        forces: The largest force, whatever its sign.
+        struts: The largest compression times the length squared, which decides buckling.
     """
 
     totals: Array
-    top_length: Array
-    strut_length: Array
-    chord_force: Array
-    web_force: Array
-    strut_force: Array
+    longest: Array
+    forces: Array
+    struts: Array
+
+
+class _UnitTruss(NamedTuple):
+    """A named truss of span 1 and height 1. `densities` are its members' forces over their lengths."""
+
+    joints: int
+    vectors: Array
+    densities: Array
+    groups: NDArray[np.bool_]
+    on_outline: list[int]
+
+
+@cache
+def _unit_truss(kind: str, panels: int) -> _UnitTruss:
+    """Solve a truss by the method of joints; every named one is statically determinate."""
+    truss, groups = named_truss("warren" if kind == "manual" else kind, 1.0, 1.0, panels)
+    ends, every = list(truss_ends(truss)), np.arange(len(truss.members))
+    pulls = np.zeros((len(truss.nodes), 2, len(every)))
+    pulls[truss.members[:, 0], :, every], pulls[truss.members[:, 1], :, every] = truss.vectors, -truss.vectors
+    loads = np.zeros((len(truss.nodes), 2))
+    loads[:, 1] = midspan_shares(truss.nodes, truss.members, ends) / 2
+    loads[ends, 1] = -1 / 4
+    densities = np.linalg.lstsq(pulls.reshape(-1, len(every)), loads.ravel())[0]
+    in_group = np.array(groups) == np.array(["top", "bottom", "web"])[:, None]
+    faces = [member for _, member in outline(truss.nodes, truss.members)]
+    return _UnitTruss(len(truss.nodes), truss.vectors, densities, in_group, faces)
 
 
 def layout(design: Parameters) -> Layout:
-    """Return the lengths and forces of each design, by its type."""
-    span, height, panels, width = design.span, design.height, design.panels, design.width
-    panel = span / panels
-    slant, diagonal = np.hypot(panel / 2, height), np.hypot(panel, height)
-    inner = np.maximum(panels - 2, 0)
-    parabola = np.sqrt(span**2 + 16 / 3 * height**2)
-    radius = np.sqrt((span**2 / 4 + height**2) / 2)
-    arch_segment = 2 * radius * np.sin(math.pi / (2 * panels))
-    kinds = [design.is_kind(name) for name in ("pratt", "howe", "bowstring", "spoked-arch")]
-
-    def by_type(*, warren: Array, posted: Array, bowstring: Array, arch: Array) -> Array:
-        return np.select(kinds, [posted, posted, bowstring, arch], warren)
-
-    top = by_type(
-        warren=span - panel,
-        posted=inner * panel + 2 * diagonal,
-        bowstring=parabola,
-        arch=panels * arch_segment,
-    )
-    web = by_type(
-        warren=2 * panels * slant,
-        posted=(panels - 1) * height + inner * diagonal,
-        bowstring=2 / 3 * panels * height + inner * np.hypot(panel, 0.75 * height),
-        arch=(panels - 1) * radius,
-    )
-    joints = by_type(warren=2 * panels + 1, posted=2 * panels, bowstring=2 * panels, arch=panels + 2)
-    outline = span + top + np.where(design.is_kind("warren", "manual"), 2 * slant, 0)
-    bracing = joints * (width + np.hypot(outline / joints, width))
-
-    # Each truss carries half of the load, so its shear is a quarter.
-    web_force = by_type(
-        warren=slant / height, posted=diagonal / height, bowstring=diagonal / height, arch=4 / panels
-    )
-    pratt, howe, bowstring, arch = kinds
-    return Layout(
-        totals=np.stack([2 * top, 2 * span, 2 * web, bracing]),
-        top_length=by_type(warren=panel, posted=panel, bowstring=top / panels, arch=arch_segment),
-        strut_length=np.select([pratt, howe | bowstring], [height, diagonal], slant),
-        chord_force=span / (8 * height),
-        web_force=web_force / 4,
-        # Spokes and a bowstring's web hang in tension, or nearly so.
-        strut_force=np.select([pratt, bowstring, arch], [1.0, 0.3, 0.01], web_force) / 4,
-    )
+    """Return the lengths and forces of each design."""
+    result = Layout(*(np.empty((rows, len(design.kind))) for rows in (4, 3, 3, 3)))
+    shapes = np.column_stack([design.kind, np.maximum(design.panels.round(), PANEL_LIMITS[0])]).astype(int)
+    for kind, panels in set(map(tuple, shapes.tolist())):
+        alike = (shapes == (kind, panels)).all(axis=1)
+        unit = _unit_truss(KINDS[kind], panels)
+        span, height, width = (column[alike, None] for column in (design.span, design.height, design.width))
+        lengths = np.hypot(span * unit.vectors[:, 0], height * unit.vectors[:, 1])
+        # Stretching a truss along the span leaves force over length alone; stretching it upwards divides it.
+        forces = unit.densities * lengths / height
+        braces = np.hypot(lengths[:, unit.on_outline], width).sum(axis=1)
+        result.totals[:, alike] = [*(2 * unit.groups @ lengths.T), unit.joints * width[:, 0] + braces]
+        struts = np.maximum(-forces, _STRAY_FORCE) * lengths**2
+        for table, values in zip(result[1:], (lengths, np.abs(forces), struts), strict=True):
+            table[:, alike] = (unit.groups[:, None] * values).max(axis=2)
+    return result
 
 
 def hand_mass(design: Parameters) -> Array:
@@ -128,14 +127,9 @@ def hand_limits(design: Parameters, gluing: float) -> Array:
     parts = layout(design)
     breaking = design.strength * math.pi / 4 * design.diameter**2
     euler = math.pi**3 / 64 * design.elastic_modulus * design.diameter**4
-    limits = [
-        breaking * design.top / parts.chord_force,
-        breaking * design.bottom / parts.chord_force,
-        breaking * design.web / parts.web_force,
-        euler * design.top ** (1 + gluing) / parts.top_length**2 / parts.chord_force,
-        euler * design.web ** (1 + gluing) / parts.strut_length**2 / parts.strut_force,
-    ]
-    return np.stack(limits, axis=1)
+    counts = np.stack([design.top, design.bottom, design.web])
+    buckling = euler * counts ** (1 + gluing) / parts.struts
+    return np.vstack([breaking * counts / parts.forces, buckling[::2]]).T
 
 
 def hand_load(design: Parameters, gluing: float = 0.5) -> Array:

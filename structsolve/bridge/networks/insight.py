@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from structsolve.bridge.networks.features import columns
+from structsolve.bridge.networks.frozen import FrozenNetwork
 from structsolve.bridge.networks.hand_formulas import Array, Parameters
-from structsolve.bridge.networks.network import BridgeNetwork
 from structsolve.bridge.networks.samples import TARGETS, Samples
 from structsolve.model.bridge_results import Study
 from structsolve.model.history import LossHistory
@@ -31,7 +31,7 @@ _SHUFFLED_ROWS = 2000
 
 
 def study_of(
-    network: BridgeNetwork,
+    network: FrozenNetwork,
     history: LossHistory,
     samples: Samples,
     predicted: dict[str, Array],
@@ -55,11 +55,11 @@ def study_of(
         covered={} if covered is None else {name: covered[:, i] for name, i in known.items()},
         features={label: rows[:, i] * _LABELS[label] for label, i in varying.items()},
         importance={name: importance.reshape(-1, len(TARGETS))[:, i] for name, i in known.items()},
-        branches=_branch_sweeps(network, rows, varying),
+        branches=_branch_sweeps(network, rows, varying) if network.recipe.network == "pikan" else {},
     )
 
 
-def _importance(network: BridgeNetwork, rows: Array, column: int) -> Array:
+def _importance(network: FrozenNetwork, rows: Array, column: int) -> Array:
     """Return the mean change in each target's logarithm when one column is shuffled."""
     rows = np.resize(rows, (_SHUFFLED_ROWS, rows.shape[1]))
     shuffled = rows.copy()
@@ -67,7 +67,9 @@ def _importance(network: BridgeNetwork, rows: Array, column: int) -> Array:
     return np.abs(np.log(network.predict(shuffled) / network.predict(rows))).mean(axis=0)
 
 
-def _branch_sweeps(network: BridgeNetwork, rows: Array, varying: dict[str, int]) -> dict[str, tuple[Array, Array]]:
+def _branch_sweeps(
+    network: FrozenNetwork, rows: Array, varying: dict[str, int]
+) -> dict[str, tuple[Array, Array]]:
     """Sweep each parameter over its range, with the others at their medians."""
     typical = np.quantile(rows, 0.5, axis=0, method="nearest")
     sweeps = {}
@@ -76,8 +78,7 @@ def _branch_sweeps(network: BridgeNetwork, rows: Array, varying: dict[str, int])
         swept[:, column] = np.geomspace(*np.quantile(rows[:, column], (0.02, 0.98)), _SWEEP_POINTS)
         if Parameters._fields[column] == "panels":
             swept[:, column] = swept[:, column].round()
-        if (values := network.branch_values(swept)) is not None:
-            sweeps[label] = swept[:, column] * _LABELS[label], values
+        sweeps[label] = swept[:, column] * _LABELS[label], network.branch_values(swept)
     return sweeps
 
 

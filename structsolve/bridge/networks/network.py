@@ -2,45 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from structsolve.bridge.networks.architectures import KolmogorovArnold, Perceptron
-from structsolve.bridge.networks.constraints import Beam, Laws, Outputs, beam_table
-from structsolve.bridge.networks.features import columns, dimensionless_inputs, plain_inputs
+from structsolve.bridge.networks.constraints import Laws
+from structsolve.bridge.networks.features import columns
+from structsolve.bridge.networks.frozen import FrozenNetwork, Recipe
 from structsolve.bridge.networks.hand_formulas import Array
+from structsolve.bridge.networks.laws import Beam, Outputs, beam_table, solution
 from structsolve.bridge.networks.samples import TARGETS, Samples
-
-NetworkName = Literal["pikan", "pinn"]
+from structsolve.learning.weights import weights_of
 
 # Keeps the cubes of the inputs near 1, and an input that hardly varies from being blown up.
 _INPUT_SPREADS = 2.0
 _LEAST_INPUT_SPREAD = 0.25
 _MASS_CORRECTION = 0.1
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """Which network to build.
-
-    Attributes:
-        network: The PIKAN, or the 64-128-64 PINN.
-        as_published: With the paper's raw inputs, batch normalisation and dropout. Otherwise the
-            inputs are dimensionless, and the network corrects the solution of the laws.
-        physics: Whether the constraints are in the loss.
-    """
-
-    network: NetworkName = "pikan"
-    as_published: bool = False
-    physics: bool = True
-
-
-PLAIN_NETWORK = Recipe("pinn", as_published=True, physics=False)
-"""The paper's baseline: its PINN with no physics."""
 
 
 class BridgeNetwork(nn.Module):
@@ -54,10 +32,10 @@ class BridgeNetwork(nn.Module):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
         self.recipe = recipe
-        self._inputs_of = plain_inputs if recipe.as_published else dimensionless_inputs
-        inputs, outputs = self._inputs_of(np.ones((1, 13))).shape[1], len(Outputs._fields)
+        example = recipe.inputs(np.ones((1, 13)))
+        inputs, outputs = example.shape[1], len(Outputs._fields)
         layers = KolmogorovArnold if recipe.network == "pikan" else Perceptron
-        self.layers = layers(inputs, outputs, as_published=recipe.as_published)
+        self.layers = layers(recipe.terms(example).shape[1], outputs, as_published=recipe.as_published)
         self.laws = Laws()
         self.register_buffer("input_centre", torch.zeros(inputs))
         self.register_buffer("input_scale", torch.ones(inputs))
@@ -70,7 +48,7 @@ class BridgeNetwork(nn.Module):
 
     def standardise(self, training: Samples) -> None:
         """Set the centres and scales from the training samples alone."""
-        inputs = torch.tensor(self._inputs_of(training.rows))
+        inputs = torch.tensor(self.recipe.inputs(training.rows))
         self.input_centre[:] = inputs.mean(dim=0)
         spread = inputs.std(dim=0)
         if not self.recipe.as_published:
@@ -79,7 +57,7 @@ class BridgeNetwork(nn.Module):
         size = inputs.abs().amax(dim=0)
         self.input_scale[:] = torch.where(spread > 1e-9 * size, spread, size.clamp(min=1))
         _, beams = self.tensors(training.rows)
-        typical = torch.stack(self.laws.solution(Beam(*beams.T)), dim=1).detach()
+        typical = self._solution(beams).detach()
         known = torch.tensor(np.log(training.targets), dtype=typical.dtype)
         typical[:, : len(TARGETS)] = known.where(known.isfinite(), typical[:, : len(TARGETS)])
         self.output_centre[:] = typical.mean(dim=0)
@@ -87,15 +65,17 @@ class BridgeNetwork(nn.Module):
 
     def tensors(self, rows: Array) -> tuple[Tensor, Tensor]:
         """Return the two arguments of `forward` for some designs."""
-        inputs = (torch.tensor(self._inputs_of(rows)) - self.input_centre) / self.input_scale
-        return inputs.float(), torch.tensor(beam_table(columns(rows))).float()
+        inputs = (self.recipe.inputs(rows) - self.input_centre.numpy()) / self.input_scale.numpy()
+        return torch.tensor(self.recipe.terms(inputs)).float(), torch.tensor(
+            beam_table(columns(rows))
+        ).float()
 
     def forward(self, inputs: Tensor, beams: Tensor) -> Tensor:
         """Return shape (designs, 11), with the columns of `Outputs`."""
         outputs = self.output_centre + self.output_scale * self.layers(inputs)
         if self.recipe.as_published:
             return outputs
-        return outputs + torch.stack(self.laws.solution(Beam(*beams.T)), dim=1)
+        return outputs + self._solution(beams)
 
     def residuals(self, outputs: Tensor, beams: Tensor) -> dict[str, Tensor]:
         """Return each constraint's residual for each design."""
@@ -103,14 +83,9 @@ class BridgeNetwork(nn.Module):
         laws = self.laws.pikan_residuals if is_pikan else self.laws.pinn_residuals
         return laws(Outputs(*outputs.T), Beam(*beams.T))
 
-    @torch.no_grad()
-    def predict(self, rows: Array) -> Array:
-        """Return shape (designs, 5) in kg and N, with the columns of `TARGETS`."""
-        return self(*self.tensors(rows))[:, : len(TARGETS)].double().exp().numpy()
+    def frozen(self) -> FrozenNetwork:
+        """Return a copy that predicts."""
+        return FrozenNetwork(self.recipe, weights_of(self))
 
-    @torch.no_grad()
-    def branch_values(self, rows: Array) -> Array | None:
-        """Return each PIKAN branch's output, shape (designs, 8); None for the PINN."""
-        if not isinstance(self.layers, KolmogorovArnold):
-            return None
-        return self.layers.branch_values(self.tensors(rows)[0]).double().numpy()
+    def _solution(self, beams: Tensor) -> Tensor:
+        return torch.stack(solution(Beam(*beams.T), self.laws.constants, torch.minimum), dim=1)

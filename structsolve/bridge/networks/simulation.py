@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +27,13 @@ _UNIFORM_SHARE = 0.25
 _SPAGHETTI_SHARE = 0.3
 _BUILDS = 400
 _TOLERANCE = 5e-3
+# Designs for early stopping, for the intervals and for the final test, as shares of those for training.
+_HELD_OUT_SHARES = (0.05, 0.2, 0.2)
+_FEWEST_HELD_OUT = 40
+_CHUNK = 125
+
+Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[tuple[int, Any]]]
+"""Applies a function to some items, and yields each one's position and result in any order."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,12 @@ class Simulations:
 
     samples: Samples
     builds: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence[Simulations]) -> Simulations:
+        """Return several sets as one."""
+        rows, targets = (np.vstack([getattr(p.samples, name) for p in parts]) for name in ("rows", "targets"))
+        return cls(Samples(rows, targets), np.vstack([part.builds for part in parts]))
 
 
 def random_design(random: np.random.Generator) -> Design:
@@ -77,7 +92,7 @@ def beam_parameters(bridge: Bridge, skeleton: Skeleton) -> BeamParameters:
     return BeamParameters(float(lengths.mean()), angle, len(lengths), bridge.bracing_strands, bridge.strand)
 
 
-def simulate_designs(count: int, seed: int, progress: Progress | None = None) -> Simulations:
+def simulate_designs(count: int, seed: int | Sequence[int]) -> Simulations:
     """Analyse `count` random designs. One whose weaker builds collapse unloaded is drawn again."""
     random = np.random.default_rng(seed)
     designs: list[Design | BeamParameters] = []
@@ -99,10 +114,33 @@ def simulate_designs(count: int, seed: int, progress: Progress | None = None) ->
         designs += [design, beam_parameters(bridge, skeleton)] if uniform else [design]
         values += [(mass, median, ideal.failure.load, low, high, *one.masses, *one.loads)] * (1 + uniform)
         done += 1
-        if progress:
-            progress(done, count)
     table = np.array(values)
     return Simulations(Samples(parameter_rows(designs), table[:, :5]), table[:, 5:])
+
+
+def simulated_sets(designs: int, seed: int, mapper: Mapper, progress: Progress) -> list[Simulations]:
+    """Simulate four separate sets of designs: to train, to stop early, to set intervals and to test.
+
+    The result does not depend on how `mapper` shares out the work.
+    """
+    sizes = [designs, *(max(round(share * designs), _FEWEST_HELD_OUT) for share in _HELD_OUT_SHARES)]
+    chunks = [
+        (min(_CHUNK, size - start), (seed, part, start))
+        for part, size in enumerate(sizes)
+        for start in range(0, size, _CHUNK)
+    ]
+    done: dict[int, Simulations] = {}
+    for index, simulations in mapper(_simulate_chunk, chunks):
+        done[index] = simulations
+        progress(len(done), len(chunks))
+    return [
+        Simulations.joined([done[index] for index, (_, key) in enumerate(chunks) if key[1] == part])
+        for part in range(len(sizes))
+    ]
+
+
+def _simulate_chunk(chunk: tuple[int, tuple[int, ...]]) -> Simulations:
+    return simulate_designs(*chunk)
 
 
 def simulate_class(count: int, seed: int) -> list[LoadTest]:

@@ -10,10 +10,9 @@ import numpy as np
 
 from structsolve.bridge.calibration import Calibration
 from structsolve.bridge.networks.features import columns, parameter_rows, range_quantities
-from structsolve.bridge.networks.hand_formulas import KINDS, Array
-from structsolve.bridge.networks.network import BridgeNetwork, Recipe
+from structsolve.bridge.networks.frozen import FrozenNetwork, Recipe
+from structsolve.bridge.networks.hand_formulas import KINDS, Array, Parameters
 from structsolve.learning.model_file import ModelFile, read_model_file
-from structsolve.learning.weights import load_weights, weights_of
 from structsolve.model.bridge_results import Estimate, NetworkAnswer
 from structsolve.model.bridge_trusses import BeamParameters, Design
 from structsolve.model.errors import InputError
@@ -53,7 +52,7 @@ class TrainedModel:
         beats_mechanics: Whether the network predicted held-out tests better than that.
     """
 
-    network: BridgeNetwork
+    network: FrozenNetwork
     ranges: dict[str, Range]
     margins: Array
     tests: int = 0
@@ -77,8 +76,16 @@ class TrainedModel:
         """Predict each design, and say whether it lies in the trained range."""
         rows = parameter_rows(designs)
         return [
-            NetworkAnswer(Estimate(*mass), Estimate(*load), None if self.tests else Estimate(*ideal), outside)
-            for (mass, load, ideal), outside in zip(self.estimates(rows).tolist(), self.outside(rows), strict=True)
+            NetworkAnswer(
+                self.network.recipe.network,
+                Estimate(*mass),
+                Estimate(*load),
+                None if self.tests else Estimate(*ideal),
+                outside,
+            )
+            for (mass, load, ideal), outside in zip(
+                self.estimates(rows).tolist(), self.outside(rows), strict=True
+            )
         ]
 
     def outside(self, rows: Array) -> list[str]:
@@ -106,7 +113,9 @@ class TrainedModel:
             "calibration": self.calibration and asdict(self.calibration),
             "beats_mechanics": self.beats_mechanics,
         }
-        arrays = weights_of(self.network, "network.") | {"margins": self.margins}
+        arrays = {f"network.{name}": array for name, array in self.network.weights.items()} | {
+            "margins": self.margins
+        }
         return ModelFile(_KIND, _VERSION, metadata, arrays).to_bytes()
 
 
@@ -115,14 +124,17 @@ def read_trained_model(path: Path) -> TrainedModel:
     saved = read_model_file(path, _KIND, _VERSION)
     try:
         about, calibration = saved.metadata, None
-        network = BridgeNetwork(Recipe(**about["recipe"]))
-        load_weights(network, saved.arrays, "network.")
+        weights = {
+            name.removeprefix("network."): array for name, array in saved.arrays.items() if name != "margins"
+        }
+        network = FrozenNetwork(Recipe(**about["recipe"]), weights)
+        network.predict(np.ones((1, len(Parameters._fields))))  # fails if the weights do not fit the recipe
         if fit := about["calibration"]:
             mass = fit["mass"] and Estimate(*fit["mass"])
             calibration = Calibration(fit["gluing"], fit["joints"], Estimate(*fit["load"]), mass)
         margins = saved.arrays["margins"].reshape(2, 3, 2)
         return TrainedModel(
-            network.eval(), about["ranges"], margins, about["tests"], calibration, about["beats_mechanics"]
+            network, about["ranges"], margins, about["tests"], calibration, about["beats_mechanics"]
         )
     except (KeyError, TypeError, ValueError) as error:
         raise InputError("This bridge model is incomplete. Train it again.", file=path) from error

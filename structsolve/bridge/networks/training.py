@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,20 +11,18 @@ from structsolve.bridge.assessment import INTERVAL
 from structsolve.bridge.calibration import FEWEST_TESTS, Calibration, calibrate, prediction_margin
 from structsolve.bridge.networks.features import columns
 from structsolve.bridge.networks.fitting import fit_to_simulations, fit_to_tests, split_and_augment
+from structsolve.bridge.networks.frozen import PLAIN_NETWORK, Recipe
 from structsolve.bridge.networks.hand_formulas import Array, hand_load, hand_mass
 from structsolve.bridge.networks.insight import study_of
-from structsolve.bridge.networks.network import PLAIN_NETWORK, Recipe
 from structsolve.bridge.networks.regression import fit_regression
 from structsolve.bridge.networks.samples import Samples, fold_of_each, parent_ids
-from structsolve.bridge.networks.simulation import Simulations, simulate_designs
+from structsolve.bridge.networks.simulation import Simulations
 from structsolve.bridge.networks.trained import TrainedModel, range_of
 from structsolve.model.bridge_results import Study
 from structsolve.model.bridge_trusses import Design, LoadTest
 from structsolve.model.errors import InputError
 from structsolve.model.report import Progress
 
-# Designs for early stopping, for the intervals and for the final test, as shares of those for training.
-_HELD_OUT_SHARES = (1 / 16, 3 / 16, 1 / 4)
 _FOLDS = 5
 _SIMULATION_SLACK, _TEST_SLACK = 0.02, 0.25
 _PLAUSIBLE_MASS = (0.4, 5.0)
@@ -32,21 +30,17 @@ _PLAUSIBLE_LOAD = 30.0
 
 
 def train_on_simulations(
-    recipe: Recipe, *, designs: int, steps: int, seed: int, progress: Progress
+    recipe: Recipe, sets: Sequence[Simulations], *, steps: int, seed: int, progress: Progress
 ) -> tuple[TrainedModel, Study]:
-    """Simulate four separate sets of designs: to train, to stop early, to set intervals and to test."""
-    sizes = [designs, *(round(share * designs) for share in _HELD_OUT_SHARES)]
-    stages = np.cumsum([0, *sizes, steps, steps]).tolist()
+    """Train a network and the baselines on the four `simulated_sets`."""
 
-    def stage(index: int) -> Progress:
-        return lambda done, *_: progress(stages[index] + done, stages[-1])
+    def stage(index: int) -> Callable[..., None]:
+        return lambda done, *_: progress(index * steps + done, 2 * steps)
 
-    training, validation, calibration, test = (
-        simulate_designs(size, len(sizes) * seed + index, stage(index)) for index, size in enumerate(sizes)
-    )
+    training, validation, calibration, test = sets
     data = training.samples, validation.samples
-    network, outcome = fit_to_simulations(recipe, *data, steps=steps, seed=seed, progress=stage(4))
-    plain, _ = fit_to_simulations(PLAIN_NETWORK, *data, steps=steps, seed=seed, progress=stage(5))
+    network, outcome = fit_to_simulations(recipe, *data, steps=steps, seed=seed, progress=stage(0))
+    plain, _ = fit_to_simulations(PLAIN_NETWORK, *data, steps=steps, seed=seed, progress=stage(1))
     model = TrainedModel(network, range_of(training.samples.rows, _SIMULATION_SLACK), np.zeros((2, 3, 2)))
     model = replace(model, margins=_conformal_margins(model, calibration))
 
@@ -91,11 +85,11 @@ def train_on_tests(
     """Fit a network to load tests, and measure it by cross-validation over their distinct designs.
 
     Args:
-        start: A model trained on simulations. It is the starting point if the tests lie in its range.
+        start: A model trained on simulations. It is the starting point if half the tests lie in its range.
     """
     samples = Samples.from_tests(tests)
     _check_tests(tests, samples)
-    begin = start.network if start and not any(start.outside(samples.rows)) else None
+    begin = start.network if start and 2 * start.outside(samples.rows).count("") >= len(tests) else None
     folds = fold_of_each(samples, _FOLDS, np.random.default_rng(seed))
     held_out: dict[str, Array] = {}
     for fold in range(_FOLDS):
@@ -145,13 +139,19 @@ def _check_tests(tests: Sequence[LoadTest], samples: Samples) -> None:
     """Refuse too few designs, and measurements that only a slip of the unit or the pen explains."""
     distinct = parent_ids(samples).max() + 1
     if distinct < FEWEST_TESTS:
-        raise InputError(f"Fitting needs tests of {FEWEST_TESTS} different designs, not {distinct}. Add some.")
+        raise InputError(
+            f"Fitting needs tests of {FEWEST_TESTS} different designs, not {distinct}. Add some."
+        )
     design = columns(samples.rows)
     problems = []
     for test, mass, load in zip(tests, hand_mass(design), hand_load(design, gluing=1.0), strict=True):
         if test.mass and not _PLAUSIBLE_MASS[0] < test.mass / mass < _PLAUSIBLE_MASS[1]:
-            problems.append(f"{test.name}: its design weighs about {mass * 1e3:.3g} g, not {test.mass * 1e3:.4g} g")
+            problems.append(
+                f"{test.name}: its design weighs about {mass * 1e3:.3g} g, not {test.mass * 1e3:.4g} g"
+            )
         if test.failure_load > _PLAUSIBLE_LOAD * load:
-            problems.append(f"{test.name}: its design holds about {load:.3g} N, not {test.failure_load:.4g} N")
+            problems.append(
+                f"{test.name}: its design holds about {load:.3g} N, not {test.failure_load:.4g} N"
+            )
     if problems:
         raise InputError(f"{'; '.join(problems[:10])}. Check the values and their units.")

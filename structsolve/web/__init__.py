@@ -1,0 +1,1 @@
+"""The bridge page: a FastAPI application, and the plain HTML and JavaScript that it serves."""
