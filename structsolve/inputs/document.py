@@ -35,6 +35,12 @@ def parse_document(data: bytes, name: str) -> Item:
     version = root.get("version")
     if version is not None and version.integer(1) > FORMAT_VERSION:
         raise version.error(f"This release reads version {FORMAT_VERSION} files. Upgrade structsolve.")
+    read_units(root)
+    return root
+
+
+def read_units(root: Item) -> None:
+    """Make a document's `units` those of its bare numbers."""
     units = root.get("units")
     if units is None:
         raise root.error("The key 'units' is missing. Add a line like `units: {length: m, force: kN}`.")
@@ -44,7 +50,6 @@ def parse_document(data: bytes, name: str) -> Item:
         root.source.units = Units(length, force, unit_size(length, LENGTH), unit_size(force, FORCE))
     except InputError as error:
         raise units.error(error.problem) from None
-    return root
 
 
 def parse_yaml(data: bytes, source: Source) -> Item:

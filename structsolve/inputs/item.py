@@ -73,6 +73,14 @@ class Item:
         """Return an error about this item, for the caller to raise."""
         return InputError(problem, file=self.source.name, line=self.line, item=self.path)
 
+    def holding(self, value: Any) -> Item:
+        """Return an item at the same place with another value."""
+        return Item(value, self.line, self.source, self.parent, self.key)
+
+    def key_as_value(self) -> Item:
+        """Return this entry's key as a scalar, for a key that names something."""
+        return self.holding(str(self.key))
+
     def text(self) -> str:
         """Return a scalar exactly as typed."""
         if not isinstance(self.value, str):
@@ -124,6 +132,13 @@ class Item:
             limit = f"{(bound or 0) / shown.size(dimension):g} {shown.label(dimension)}".strip()
             raise self.error(f"{quoted(text)} must be at {side} {limit}.")
         return value
+
+    def degrees(self) -> float:
+        """Return an angle in degrees, bare or marked as such."""
+        bare = re.sub(r"(°|deg(rees?)?)$", "", self.text().strip(), flags=re.IGNORECASE)
+        if bare.rstrip()[-1:].isalpha() or bare.endswith("%"):
+            raise self.error(f"{quoted(self.value)} is not an angle in degrees. Write one like 30.")
+        return self.holding(bare).number(minimum=-360, maximum=360)
 
     def integer(self, minimum: int = 0, maximum: int = 10**9) -> int:
         value = self.number(minimum=minimum, maximum=maximum)

@@ -11,6 +11,8 @@ import numpy as np
 from structsolve.model.loads import Loads
 from structsolve.model.material import Material
 from structsolve.model.section import Section
+from structsolve.model.studies import Influence, Pattern, Train
+from structsolve.model.training import Training
 from structsolve.model.units import Units
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ class Members:
         material: (m,) indices into the structure's materials.
         ends: (m, 2) rotational stiffness between each end and its node, N·m/rad: inf rigid, 0 hinged.
         foundation: (m,) stiffness of a Winkler bed, N/m².
+        losses: For a damaged member, the share of EI lost in each of some equal zones along it.
     """
 
     names: tuple[str, ...]
@@ -46,6 +49,7 @@ class Members:
     material: np.ndarray
     ends: np.ndarray
     foundation: np.ndarray
+    losses: dict[int, tuple[float, ...]] = field(default_factory=dict)
 
     @classmethod
     def rigid(
@@ -72,12 +76,21 @@ class Supports:
 
 @dataclass(frozen=True)
 class Analysis:
-    """What to compute for a frame: the order of the statics, and how many factors and modes."""
+    """What to compute for a frame.
+
+    Attributes:
+        buckling, modes: How many critical load factors and natural modes.
+        training: Settings for `--optimizer adam`.
+    """
 
     order: int = 1
     shear_deformation: bool = False
     buckling: int = 0
     modes: int = 0
+    influence: Influence | None = None
+    trains: tuple[Train, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+    training: Training = field(default_factory=Training)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +112,7 @@ class Structure:
     supports: Supports
     loads: Loads = field(default_factory=Loads)
     masses: np.ndarray | None = None
-    analysis: Analysis = Analysis()
+    analysis: Analysis = field(default_factory=Analysis)
     building: Building | None = None
 
     @cached_property

@@ -1,0 +1,22 @@
+"""Options that the commands for frame files share."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class SolverName(StrEnum):
+    PINN = "pinn"
+    FEM = "fem"
+
+
+Solver = Annotated[
+    SolverName, typer.Option(help="The networks, or the stiffness-method reference.", case_sensitive=False)
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", help="Change a value of the file, like sections.girder.h=0.4.", metavar="PATH=VALUE"
+    ),
+]

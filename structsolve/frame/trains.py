@@ -1,0 +1,148 @@
+"""Envelopes for an axle train, with the worst position found exactly rather than by stepping."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from structsolve.frame.influence import route_lines
+from structsolve.frame.stations import case_stations
+from structsolve.model.curves import QUANTITIES, Curves
+from structsolve.model.frame_digest import UNDER_TRAIN, Bounds, Envelope, Stations
+from structsolve.model.frame_result import FrameResult
+from structsolve.model.report import Progress
+from structsolve.model.structure import Structure
+from structsolve.model.studies import REACTIONS, Response, Train
+
+_RESPONSES_AT_ONCE = 132
+_ZOOMS, _ZOOM_POINTS = 5, 9
+
+
+def _passage(lines: Curves, weights: np.ndarray, behind: np.ndarray) -> np.ndarray:
+    """Return (responses, 4) extremes and the first axle's places, for axles `behind` it by shares of the route.
+
+    Between two positions at which some axle crosses a cut, a response is one smooth series.
+    """
+    cuts = np.unique(np.append(lines.start, 1.0)[:, None] + behind)
+    start, end = (bound[np.diff(cuts) > 1e-12] for bound in (cuts[:-1], cuts[1:]))
+    count, terms = lines.series.shape[1:]
+    roots = legendre.leggauss(terms)[0]
+    positions = start[:, None] + (end - start)[:, None] * (roots + 1) / 2
+    values = np.zeros((len(start), count, terms))
+    for weight, offset in zip(weights, behind, strict=True):
+        middle = (start + end) / 2 - offset
+        on = np.flatnonzero((middle > 0) & (middle < 1))
+        values[on] += weight * lines.on_pieces(
+            lines.piece_at(np.zeros(len(on), int), middle[on]), positions[on] - offset
+        )
+    series = values.swapaxes(0, 1).reshape(-1, terms) @ np.linalg.inv(legendre.legvander(roots, terms - 1)).T
+    first, span = start[0], end[-1] - start[0]
+    bounds = (np.tile((bound - first) / span, count) for bound in (start, end))
+    extremes = Curves(np.repeat(np.arange(count), len(start)), *bounds, series[:, None]).extremes()
+    extremes[:, 1::2] = first + span * extremes[:, 1::2]
+    return extremes
+
+
+def _bounds(
+    structure: Structure, train: Train, responses: Sequence[Response], solver: str, progress: Progress | None
+) -> Bounds:
+    """Return what the train alone adds to each response, travelling either way."""
+    length, units = structure.lengths[train.route.members].sum(), structure.units
+    passages = []
+    for first in range(0, len(responses), _RESPONSES_AT_ONCE):
+        lines = route_lines(structure, train.route, responses[first : first + _RESPONSES_AT_ONCE], solver)
+        passages.append([_passage(lines, train.weights, way * train.offsets / length) for way in (1, -1)])
+        if progress:
+            progress(first, len(responses))
+    onward, back = np.concatenate(passages, axis=1)
+    floor = (
+        1e-11
+        * train.weights.sum()
+        * np.array([length if r.quantity in ("M", "mz") else 1 for r in responses])
+    )
+    fields = []
+    for column, sign in ((0, -1), (2, 1)):
+        turned = sign * back[:, column] > sign * onward[:, column] + floor
+        value, place = np.where(turned[:, None], back, onward)[:, column : column + 2].T
+        present = sign * value > floor
+        causes = [
+            f"first axle at {round(at, 9) + 0.0:.8g} going {'back' if way else 'on'}" if on else "no train"
+            for at, way, on in zip((place * length / units.metres).tolist(), turned, present, strict=True)
+        ]
+        fields += [value * present, np.array(causes, object)]
+    return Bounds(*fields)
+
+
+def train_envelope(
+    result: FrameResult, train: Train, count: int, solver: str, progress: Progress | None = None
+) -> Envelope:
+    """Return the envelope at every member's stations, and where M peaks between them on the route."""
+    structure, loads = result.structure, result.structure.loads
+    beside = result.cases[train.beside] if train.beside else None
+    curves = beside.curves() if beside else None
+    acting = (
+        loads.factors[:, loads.names.index(train.beside)] != 0
+        if train.beside
+        else np.zeros(len(loads.cases), bool)
+    )
+
+    def on_members(stations: Stations, quantities: Sequence[str]) -> Bounds:
+        at = (stations.share * structure.lengths[stations.member]).tolist()
+        responses = [
+            Response("", q, m, x)
+            for m, x in zip(stations.member.tolist(), at, strict=True)
+            for q in quantities
+        ]
+        steady = curves.at(*stations)[:, [QUANTITIES.index(q) for q in quantities]] if curves else 0.0
+        return _added(_bounds(structure, train, responses, solver, progress), steady, len(quantities))
+
+    stations = case_stations(structure, count, acting)
+    bounds = on_members(stations, UNDER_TRAIN)
+    members, shares, signs = _interior_peaks(stations, bounds, train.route.members)
+    if len(members):
+        reach = 1 / (count - 1)
+        for _ in range(_ZOOMS):
+            tried = (shares[:, None] + reach * np.linspace(-1, 1, _ZOOM_POINTS)).clip(0, 1)
+            near = Stations(np.repeat(members, _ZOOM_POINTS), tried.ravel(), np.zeros(tried.size, bool))
+            low, _, high, _ = (field.reshape(tried.shape) for field in on_members(near, ("M",)))
+            shares = tried[np.arange(len(members)), np.where(signs[:, None] > 0, high, -low).argmax(axis=1)]
+            reach *= 2 / (_ZOOM_POINTS - 1)
+        peaks = Stations(members, shares, np.zeros(len(members), bool))
+        new = np.array(
+            [
+                not (abs(stations.share[stations.member == m] - s) < 1e-9).any()
+                for m, s, _ in zip(*peaks, strict=True)
+            ]
+        )
+        joined = [
+            np.concatenate([old, added[new]])
+            for old, added in zip(
+                (*stations, *bounds), (*peaks, *on_members(peaks, UNDER_TRAIN)), strict=True
+            )
+        ]
+        order = np.lexsort((joined[1], joined[0]))
+        stations, bounds = Stations(*(f[order] for f in joined[:3])), Bounds(*(f[order] for f in joined[3:]))
+    held = [
+        Response("", quantity, node) for node in structure.supports.nodes.tolist() for quantity in REACTIONS
+    ]
+    reactions = _added(_bounds(structure, train, held, solver, None), beside.reactions if beside else 0.0, 3)
+    return Envelope(stations, UNDER_TRAIN, bounds, reactions)
+
+
+def _added(bounds: Bounds, steady: np.ndarray | float, width: int) -> Bounds:
+    low, low_cause, high, high_cause = (field.reshape(-1, width) for field in bounds)
+    return Bounds(low + steady, low_cause, high + steady, high_cause)
+
+
+def _interior_peaks(stations: Stations, bounds: Bounds, members: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return the member, share and sign of each station at which the M envelope has a peak inside a member."""
+    found = []
+    for sign, moments in ((-1, bounds.low[:, -1]), (1, bounds.high[:, -1])):
+        size = sign * moments
+        rises = np.diff(size) > 1e-9 * np.abs(moments).max()
+        peak = 1 + np.flatnonzero(rises[:-1] & ~rises[1:] & (size[1:-1] > 0))
+        peak = peak[np.isin(stations.member[peak], members) & (stations.share[peak] % 1 > 0)]
+        found.append((stations.member[peak], stations.share[peak], np.full(len(peak), sign)))
+    return tuple(map(np.concatenate, zip(*found, strict=True)))

@@ -1,0 +1,1 @@
+"""Plane frames: member equations, elements, joints, statics, stability and vibration."""
