@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -10,27 +10,28 @@ from typing import Any
 import numpy as np
 
 from structsolve.api.records import load_shakings
-from structsolve.batch.job import Job
+from structsolve.batch.job import Job, failed_job
 from structsolve.batch.pool import Pool
 from structsolve.inputs.building_file import load_building
 from structsolve.inputs.records import RecordOptions
 from structsolve.mechanics.nonlinear import ENGINE_VERSION
+from structsolve.mechanics.nonlinear.linear import natural_modes
 from structsolve.model.building import building_of
-from structsolve.model.errors import InputError, NoAnswerError
+from structsolve.model.errors import InputError, NoAnswerError, StructsolveError
 from structsolve.model.ida import IdaCurve, IdaPlan, IdaRun, IdaStudy
-from structsolve.model.motion import Scaling, Shaking
+from structsolve.model.motion import Shaking
 from structsolve.model.report import Report
 from structsolve.model.structure import Structure
-from structsolve.report.ida_tables import fragility_display, fragility_summary, ida_tables, runs_table
+from structsolve.report.ida_tables import fragility_summary, ida_tables, study_display
+from structsolve.seismic.graph import building_graph
 from structsolve.seismic.ida import Network, assemble_study, trace_curve
 from structsolve.seismic.ida_plan import plan_ida
-from structsolve.seismic.surrogate import find_surrogate
+from structsolve.seismic.surrogate import find_surrogate, load_surrogate
 
 COMMAND = "seismic ida"
 
 _NO_OPTIONS = RecordOptions()
 _ARRAYS = ("drifts", "residuals", "accelerations")
-_CURVE_VERSION = 1
 
 
 def prepare_ida(
@@ -39,10 +40,13 @@ def prepare_ida(
     *,
     options: RecordOptions = _NO_OPTIONS,
     direction: str = "x",
+    model: Path | None = None,
     **choices: Any,
 ) -> tuple[IdaPlan, list[Shaking]]:
     """Read and check everything before the long work starts. The `choices` are those of `plan_ida`."""
     structure = load_building(building)
+    if model and (misfit := load_surrogate(model).misfit(building_graph(structure))):
+        raise InputError(f"{misfit} Train one for it, or leave out --model.", file=model)
     shakings = load_shakings(records, options, direction)
     _refuse_repeats(shakings)
     return plan_ida(building_of(structure), natural_modes(structure), shakings, **choices), shakings
@@ -58,7 +62,7 @@ def incremental_dynamic_analysis(
     **choices: Any,
 ) -> IdaStudy:
     """Return IDA curves and fragilities, and write nothing. The `choices` are those of `prepare_ida`."""
-    plan, shakings = prepare_ida(Path(building), records, **choices)
+    plan, shakings = prepare_ida(Path(building), records, model=model, **choices)
     trace = partial(_trace, Path(building), model, plan=plan, network=network)
     curves = dict(Pool(jobs).map(trace, shakings))
     return assemble_study(plan, [curves[index] for index in range(len(shakings))])
@@ -70,26 +74,52 @@ def study_folder(building: Path) -> Path:
 
 
 def curve_jobs(
-    building: Path, plan: IdaPlan, shakings: Sequence[Shaking], *, model: Path | None = None, network: bool = True
+    building: Path,
+    plan: IdaPlan,
+    shakings: Sequence[Shaking],
+    *,
+    model: Path | None = None,
+    network: bool = True,
 ) -> list[Job]:
-    """Return a job for each record, whose summary `study_report` takes."""
+    """Return a job for each record. Its hidden folder keeps the curve for `study_job` and for --resume."""
     inputs = (building,) if model is None else (building, model)
-    versions = (ENGINE_VERSION, _CURVE_VERSION)
-    work = partial(_curve_report, plan=plan, network=network, own_model=model is not None, versions=versions)
-    folder = study_folder(building) / "records"
+    # A curve does not depend on the drift limits, so other limits can be fitted without running it again.
+    work = partial(_curve_report, plan=replace(plan, drifts=()), network=network, version=ENGINE_VERSION)
+    folder = study_folder(building) / ".curves"
     return [
-        Job(COMMAND, (*inputs, *shaking.sources), folder / shaking.name, partial(work, shaking=shaking), slow=True)
+        Job(COMMAND, inputs, folder / shaking.name, partial(work, shaking=shaking), slow=True)
         for shaking in shakings
     ]
 
 
-def study_report(building: Path, *, plan: IdaPlan, curves: Sequence[Mapping[str, Any]], plots: bool = True) -> Report:
-    """Return the tables, fits and pictures of a study, from the `curve` entry of each record's summary."""
+def study_job(
+    building: Path,
+    plan: IdaPlan,
+    shakings: Sequence[Shaking],
+    summaries: Sequence[Mapping[str, Any]],
+    *,
+    plots: bool = True,
+) -> Job:
+    """Return the job that fits and writes a study, from the summaries of its `curve_jobs`."""
+    if failed := sum(summary["status"] != 0 for summary in summaries):
+        problem = f"{failed} of {len(summaries)} records failed, and a fit without them would be biased."
+        error = NoAnswerError(f"{problem} Mend them and add --resume.", file=building)
+        return failed_job(COMMAND, (building,), study_folder(building), error)
+    records = dict.fromkeys(source for shaking in shakings for source in shaking.sources)
+    work = partial(_study_report, plan=plan, curves=[summary["curve"] for summary in summaries], plots=plots)
+    return Job(COMMAND, (building, *records), study_folder(building), work, local=True)
+
+
+def _study_report(
+    building: Path, *_records: Path, plan: IdaPlan, curves: Sequence[Mapping[str, Any]], plots: bool
+) -> Report:
     study = assemble_study(plan, [_restored(curve) for curve in curves])
     runs = [run for curve in study.curves for run in curve.runs]
     methods, endings = Counter(run.method for run in runs), Counter(run.status for run in runs)
     if not endings["finished"] + endings["collapsed"]:
-        raise NoAnswerError("No run reached an answer. Try lower --levels, and `simulate` one record to see why.")
+        raise NoAnswerError(
+            "No run reached an answer. Try lower --levels, and `simulate` one record to see why."
+        )
     network_seconds = sum(curve.network_seconds for curve in study.curves)
     engine_seconds = sum(curve.engine_seconds for curve in study.curves)
     summary = {
@@ -112,23 +142,21 @@ def study_report(building: Path, *, plan: IdaPlan, curves: Sequence[Mapping[str,
 
         title = f"{building.stem}, {len(study.curves)} records"
         files |= {"ida.png": ida_plot(study, title), "fragility.png": fragility_plot(study, title)}
-    tally = (
-        f"{len(runs)} runs of {len(study.curves)} records: {methods['surrogate']} by the network, "
-        f"{len(runs) - methods['surrogate']} by finite elements; {endings['collapsed']} collapsed."
-    )
-    if endings["not converged"]:
-        tally += f" {endings['not converged']} did not converge, and count neither as collapse nor as survival."
-    return Report(summary, files, [tally, *fragility_display(study)])
+    return Report(summary, files, study_display(study))
 
 
 def _refuse_repeats(shakings: Sequence[Shaking]) -> None:
-    """Every record is scaled to every level, so one that is listed twice, at any scale, would count twice."""
+    """Every record is scaled to every level, so one that is listed at two scales would count twice."""
     seen: dict[tuple[str, bytes], str] = {}
     for shaking in shakings:
-        shape = np.concatenate([motion.acceleration for motion in shaking.components]) / (shaking.pga_g or 1.0)
+        shape = np.concatenate([motion.acceleration for motion in shaking.components]) / (
+            shaking.pga_g or 1.0
+        )
         key = (shaking.direction, (shape.round(4) + 0.0).tobytes())
         if seen.setdefault(key, shaking.name) != shaking.name:
-            raise InputError(f"{seen[key]} and {shaking.name} are one motion, which would count twice. Keep one.")
+            raise InputError(
+                f"{seen[key]} and {shaking.name} are one motion, which would count twice. Keep one."
+            )
 
 
 def _trace(building: Path, model: Path | None, shaking: Shaking, *, plan: IdaPlan, network: bool) -> IdaCurve:
@@ -158,27 +186,21 @@ def _network(structure: Structure, model: Path | None) -> Network | str:
 
 
 def _curve_report(
-    building: Path,
-    *others: Path,
-    shaking: Shaking,
-    plan: IdaPlan,
-    network: bool,
-    own_model: bool,
-    versions: tuple[int, int],
+    building: Path, model: Path | None = None, *, shaking: Shaking, plan: IdaPlan, network: bool, version: int
 ) -> Report:
-    """The versions are part of the job, so that --resume never takes an older release's curve."""
-    curve = _trace(building, others[0] if own_model else None, shaking, plan=plan, network=network)
-    summary = {
-        "method": "+".join(sorted({run.method for run in curve.runs})),
-        "solve_seconds": curve.network_seconds + curve.engine_seconds,
-        "engine_version": versions[0],
-        "curve_version": versions[1],
-        "curve": asdict(curve),
-    }
-    return Report(summary, {"runs.csv": runs_table([curve])})
+    """The engine's version is part of the job, so that --resume never takes an older engine's curve."""
+    try:
+        curve = _trace(building, model, shaking, plan=plan, network=network)
+    except StructsolveError as error:
+        error.item = error.item or shaking.name
+        raise
+    return Report({"engine_version": version, "curve": asdict(curve)})
 
 
 def _restored(stored: Mapping[str, Any]) -> IdaCurve:
     """Return the curve that a summary holds; JSON's null stands for NaN."""
-    runs = [IdaRun(**{**run, **{key: np.array(run[key], dtype=float) for key in _ARRAYS}}) for run in stored["runs"]]
+    runs = [
+        IdaRun(**{**run, **{key: np.array(run[key], dtype=float) for key in _ARRAYS}})
+        for run in stored["runs"]
+    ]
     return IdaCurve(**{**stored, "runs": tuple(runs)})

@@ -15,7 +15,10 @@ def ida_plot(study: IdaStudy, title: str) -> bytes:
     runs = [run for curve in study.curves for run in curve.runs]
     edge = 105 * max([run.drift for run in runs if run.status == "finished"] + list(study.plan.drifts))
     for curve in study.curves:
-        points = [(0.0, 0.0), *((100 * run.drift, run.intensity) for run in curve.runs if run.status == "finished")]
+        points = [
+            (0.0, 0.0),
+            *((100 * run.drift, run.intensity) for run in curve.runs if run.status == "finished"),
+        ]
         axes.plot(*zip(*points, strict=True), color=GREY, linewidth=0.6, alpha=0.7)
         if np.isfinite(curve.collapse):
             axes.plot([points[-1][0], edge], [points[-1][1], curve.collapse], ":", color=GREY, linewidth=0.6)
@@ -30,7 +33,9 @@ def ida_plot(study: IdaStudy, title: str) -> bytes:
         if chosen:
             drifts = [edge if run.status == "collapsed" else min(100 * run.drift, edge) for run in chosen]
             intensities = [run.intensity for run in chosen]
-            axes.plot(drifts, intensities, marker, color=colour, markersize=3, label=f"{label} ({len(chosen)})")
+            axes.plot(
+                drifts, intensities, marker, color=colour, markersize=3, label=f"{label} ({len(chosen)})"
+            )
     levels = [0.0, *(stripe.intensity for stripe in study.stripes)]
     low, median, high = 100 * np.array([(0, 0, 0), *(stripe.percentiles for stripe in study.stripes)]).T
     axes.plot(median, levels, color=BLUE, linewidth=2.2, label="median")
@@ -52,11 +57,28 @@ def fragility_plot(study: IdaStudy, title: str) -> bytes:
     for number, fit in enumerate(study.fragilities):
         colour = COLOURS[number % len(COLOURS)]
         share = [np.mean(fit.bounds[:, 1] <= level) for level in levels]
-        axes.plot(levels, share, "o", color=colour, markersize=3, label=f"{fit.name}: no fit" if fit.problem else None)
+        axes.plot(
+            levels,
+            share,
+            "o",
+            color=colour,
+            markersize=3,
+            label=f"{fit.name}: no fit" if fit.problem else None,
+        )
         if not fit.problem:
             fitted = [NormalDist(np.log(fit.median), fit.dispersion).cdf(x) for x in np.log(intensity)]
-            axes.plot(intensity, fitted, color=colour, label=f"{fit.name}: {fit.median:.3g} g, β {fit.dispersion:.2f}")
-    axes.set(xscale="log", xlabel=f"{study.plan.measure} [g]", ylabel="probability of reaching the limit", title=title)
+            axes.plot(
+                intensity,
+                fitted,
+                color=colour,
+                label=f"{fit.name}: {fit.median:.3g} g, β {fit.dispersion:.2f}",
+            )
+    axes.set(
+        xscale="log",
+        xlabel=f"{study.plan.measure} [g]",
+        ylabel="probability of reaching the limit",
+        title=title,
+    )
     axes.set(xlim=(intensity[0], intensity[-1]), ylim=(-0.02, 1.02))
     axes.grid(which="both")
     figure.legend(loc="outside lower center", ncols=3)

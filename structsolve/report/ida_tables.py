@@ -1,5 +1,6 @@
 """Tables of an incremental dynamic analysis, with demands in pelicun's layout."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ def ida_tables(study: IdaStudy) -> dict[str, bytes]:
     """Return every table by its file name."""
     rows = _numbered(study.curves)
     files = {
-        "runs.csv": runs_table(study.curves),
+        "runs.csv": _runs(rows),
         "stripes.csv": _stripes(study),
         "fragility.csv": _fragilities(study),
         "capacities.csv": _capacities(study),
@@ -26,14 +27,15 @@ def ida_tables(study: IdaStudy) -> dict[str, bytes]:
     for stripe in study.stripes:
         here = [row for row in rows if row[2].intensity == stripe.intensity]
         # A table that lacked the records stopped at lower intensities would understate the demand.
-        if stripe.finished and len(here) + sum(c.collapse < stripe.intensity for c in study.curves) == len(study.curves):
+        if stripe.finished and len(here) + sum(c.collapse < stripe.intensity for c in study.curves) == len(
+            study.curves
+        ):
             files[f"demands/{stripe.intensity:.10g}g.csv"] = _demands(study, here)
     return files
 
 
-def runs_table(curves: Sequence[IdaCurve]) -> bytes:
+def _runs(rows: Sequence[_Row]) -> bytes:
     """Return a row for each run. One that did not finish has no demands."""
-    rows = _numbered(curves)
     runs = [run for _, _, run in rows]
 
     def finished(values: Sequence[float]) -> list[float | None]:
@@ -73,16 +75,36 @@ def fragility_summary(study: IdaStudy) -> list[dict[str, Any]]:
     ]
 
 
-def fragility_display(study: IdaStudy) -> list[str | TextTable]:
-    """Return the fits for the terminal, and a line for each limit that has none."""
+def study_display(study: IdaStudy) -> list[str | TextTable]:
+    """Return a tally of the runs and the fits for the terminal, and a line for each limit that has none."""
+    runs = [run for curve in study.curves for run in curve.runs]
+    answered, endings = sum(run.method == "surrogate" for run in runs), Counter(run.status for run in runs)
+    tally = [
+        f"{len(runs)} runs of {len(study.curves)} records: {answered} by the network, "
+        f"{len(runs) - answered} by finite elements; {endings['collapsed']} collapsed."
+    ]
+    if not answered:
+        tally.append(runs[0].reason)
+    if unknown := endings["not converged"]:
+        tally.append(f"{unknown} did not converge, and count neither as collapse nor as survival.")
     rows = [
-        (fit.name, f"{fit.median:.3g}", "{:.3g} to {:.3g}".format(*fit.interval), f"{fit.dispersion:.2f}", f"{fit.reached} of {len(fit.bounds)}")
+        (
+            fit.name,
+            f"{fit.median:.3g}",
+            "{:.3g} to {:.3g}".format(*fit.interval),
+            f"{fit.dispersion:.2f}",
+            f"{fit.reached} of {len(fit.bounds)}",
+        )
         for fit in study.fragilities
         if not fit.problem
     ]
     header = ("limit", "median [g]", "90% interval [g]", "dispersion", "reached by")
     tables = [TextTable(f"Fragility in {study.plan.measure}", header, rows)] if rows else []
-    return [*tables, *(f"No fit for {fit.name}: {fit.problem}." for fit in study.fragilities if fit.problem)]
+    return [
+        *tally,
+        *tables,
+        *(f"No fit for {fit.name}: {fit.problem}." for fit in study.fragilities if fit.problem),
+    ]
 
 
 def _numbered(curves: Sequence[IdaCurve]) -> list[_Row]:
@@ -149,7 +171,10 @@ def _demands(study: IdaStudy, rows: Sequence[_Row]) -> bytes:
     for kind, unit, first, tables in kinds:
         for place in range(len(tables[0]) if tables else 0):
             for axis in axes:
-                values = [t[place, axis] if run.status == "finished" else None for run, t in zip(runs, tables, strict=True)]
+                values = [
+                    t[place, axis] if run.status == "finished" else None
+                    for run, t in zip(runs, tables, strict=True)
+                ]
                 columns[f"1-{kind}-{first + place}-{axis + 1}"] = [unit, *values]
     measure = "PGA" if study.plan.period is None else f"SA_{study.plan.period:.2f}"
     columns[f"1-{measure}-0-1"] = ["g", *(run.intensity for run in runs)]

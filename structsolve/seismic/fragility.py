@@ -78,7 +78,9 @@ def fit_fragility(bounds: np.ndarray, drift: float | None = None) -> Fragility:
     count = lower.size
     margin = stdtrit(count - 1, 0.95) * math.sqrt(np.linalg.inv(curvature)[0, 0] * count / (count - 1))
     median, dispersion = np.exp(best).tolist()
-    return Fragility(drift, bounds, median, dispersion, (median / math.exp(margin), median * math.exp(margin)))
+    return Fragility(
+        drift, bounds, median, dispersion, (median / math.exp(margin), median * math.exp(margin))
+    )
 
 
 def _why_not(bounds: np.ndarray) -> str:

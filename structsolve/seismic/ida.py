@@ -18,7 +18,11 @@ Network = Callable[[list[Shaking]], Sequence[Answer]]
 
 
 def trace_curve(
-    building: Building, shaking: Shaking, plan: IdaPlan, solve: Callable[[Shaking], Response], network: Network | str
+    building: Building,
+    shaking: Shaking,
+    plan: IdaPlan,
+    solve: Callable[[Shaking], Response],
+    network: Network | str,
 ) -> IdaCurve:
     """Run one record at rising intensities until it collapses the building or passes the plan's stop.
 
@@ -51,7 +55,16 @@ def trace_curve(
         peaks = storey_peaks(building, response)
         ground = [0.0 if motion is None else motion.pga for motion in (scaled.x, scaled.y)]
         accelerations = np.vstack([ground, peaks.acceleration])
-        run = IdaRun(level, scaled.scale, response.method, response.status, reason or "", peaks.drift, peaks.residual, accelerations)
+        run = IdaRun(
+            level,
+            scaled.scale,
+            response.method,
+            response.status,
+            reason or "",
+            peaks.drift,
+            peaks.residual,
+            accelerations,
+        )
         runs.append(run)
         if run.status == "collapsed" or run.drift >= (plan.stop_drift or math.inf):
             break
@@ -64,7 +77,9 @@ def assemble_study(plan: IdaPlan, curves: Sequence[IdaCurve]) -> IdaStudy:
     stripes = [_stripe(curves, level) for level in plan.levels if level <= highest]
     # Stopping at a drift drops the records that are nearest to collapse, which would bias its fit.
     limits = plan.drifts if plan.stop_drift else (*plan.drifts, None)
-    return IdaStudy(plan, tuple(curves), tuple(stripes), tuple(fragility_of(curves, drift) for drift in limits))
+    return IdaStudy(
+        plan, tuple(curves), tuple(stripes), tuple(fragility_of(curves, drift) for drift in limits)
+    )
 
 
 def _stripe(curves: Sequence[IdaCurve], level: float) -> Stripe:
@@ -88,4 +103,6 @@ def _percentiles(drifts: list[float]) -> np.ndarray:
     ordered = np.sort(drifts)
     place = np.array([0.16, 0.5, 0.84]) * (len(ordered) - 1)
     below, above, share = ordered[np.floor(place).astype(int)], ordered[np.ceil(place).astype(int)], place % 1
-    return np.where(np.isinf(above), np.inf, np.nan_to_num(below) * (1 - share) + np.nan_to_num(above) * share)
+    return np.where(
+        np.isinf(above), np.inf, np.nan_to_num(below) * (1 - share) + np.nan_to_num(above) * share
+    )

@@ -66,8 +66,8 @@ def _checked_drifts(building: Building, drifts: Sequence[float], stop: float | N
     for drift in (*drifts, *([] if stop is None else [stop])):
         if not 1e-5 <= drift < collapse:
             raise InputError(
-                f"A drift of {100 * drift:g}% is not between 0 and the {100 * collapse:g}% that counts as collapse. "
-                "Give ratios (0.02) or percentages (2%)."
+                f"A drift of {100 * drift:g}% is not between 0 and the {100 * collapse:g}% that counts as "
+                "collapse. Give ratios (0.02) or percentages (2%)."
             )
     if stop is not None and max(drifts, default=0) > stop:
         raise InputError("--stop-drift is below a drift limit, which no record would reach. Raise it.")
@@ -85,7 +85,9 @@ def _first_level(
         mode = modes.participation[:, axis].argmax()
         shape, own_period = modes.shapes[:, mode], float(modes.periods[mode])
         excitation = abs(shape[axis::3] @ building.floors.mass)
-        drift_per_g = np.abs(drift_matrix @ shape).max() * excitation * GRAVITY * (own_period / (2 * np.pi)) ** 2
+        drift_per_g = (
+            np.abs(drift_matrix @ shape).max() * excitation * GRAVITY * (own_period / (2 * np.pi)) ** 2
+        )
         for shaking in shakings:
             if (motion := (shaking.x, shaking.y)[axis]) and (own := intensity_of((motion,), own_period)):
                 lowest = min(lowest, intensity_of(shaking.components, period) * drift / (drift_per_g * own))

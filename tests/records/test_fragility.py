@@ -44,7 +44,9 @@ def test_known_crossings_give_the_moments_and_students_interval(seed, count, spr
     logs = np.random.default_rng(seed).normal(-0.5, spread, count)
     fit = fit_fragility(np.exp(np.c_[logs, logs]))
     assert (math.log(fit.median), fit.dispersion) == pytest.approx((logs.mean(), logs.std()), rel=1e-5)
-    assert np.log(fit.interval) == pytest.approx(stats.ttest_1samp(logs, 0).confidence_interval(0.9), abs=1e-4)
+    assert np.log(fit.interval) == pytest.approx(
+        stats.ttest_1samp(logs, 0).confidence_interval(0.9), abs=1e-4
+    )
 
 
 def bracketed(capacities, levels):

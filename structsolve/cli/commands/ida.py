@@ -2,17 +2,16 @@
 
 import math
 import re
-from functools import partial
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
-from structsolve.batch.job import Job
+from structsolve.batch.job import failed_job
 from structsolve.cli.app import seismic
 from structsolve.cli.record_options import Channel, Direction, Dt, Layout, Period, Records, Unit
 from structsolve.cli.run import Run, with_run
-from structsolve.model.errors import InputError, NoAnswerError, StructsolveError, quoted
+from structsolve.model.errors import InputError, StructsolveError, quoted
 
 _MOST_STEPS = 1000
 
@@ -25,16 +24,21 @@ def ida(
     records: Records,
     measure: Annotated[str, typer.Option(help="The intensity measure.", metavar="sa|pga")] = "sa",
     levels: Annotated[
-        str, typer.Option(help="Intensities in g: `0.1,0.2,0.4` or `0.1:2:0.1`. By default up to collapse.", metavar="LIST")
+        str,
+        typer.Option(
+            help="Intensities in g: `0.1,0.2,0.4` or `0.1:2:0.1`. By default up to collapse.", metavar="LIST"
+        ),
     ] = "",
     drifts: Annotated[
-        str, typer.Option(help="Drift limits for fragility curves; by default `0.5%,1%,2%,4%`.", metavar="LIST")
+        str,
+        typer.Option(help="Drift limits for fragility curves; by default `0.5%,1%,2%,4%`.", metavar="LIST"),
     ] = "",
     stop_drift: Annotated[
         str, typer.Option(help="Scale a record no further once it passes this drift.", metavar="DRIFT")
     ] = "",
     model: Annotated[
-        Path | None, typer.Option(help="A trained model; by default the bundled one that fits.", metavar="FILE")
+        Path | None,
+        typer.Option(help="A trained model; by default the bundled one that fits.", metavar="FILE"),
     ] = None,
     network: Annotated[bool, typer.Option(help="Let the network take the runs that it is valid for.")] = True,
     direction: Direction = "x",
@@ -45,10 +49,9 @@ def ida(
     layout: Layout = None,
 ) -> None:
     """Incremental dynamic analysis: IDA curves, fragility curves and demands for pelicun."""
-    from structsolve.api.ida import COMMAND, curve_jobs, prepare_ida, study_folder, study_report
+    from structsolve.api.ida import COMMAND, curve_jobs, prepare_ida, study_folder, study_job
     from structsolve.inputs.records import RecordOptions
 
-    study_job = partial(Job, COMMAND, (building,), study_folder(building))
     try:
         if model and not network:
             raise InputError("--model and --no-network exclude each other. Give one.")
@@ -68,20 +71,11 @@ def ida(
             stop_drift=stop[0] if stop else None,
         )
     except StructsolveError as error:
-        run.execute([study_job(partial(_fail, error))])
+        run.execute([failed_job(COMMAND, (building,), study_folder(building), error)])
         return
     outcomes = run.execute(curve_jobs(building, plan, shakings, model=model, network=network), show=False)
-    if failed := sum(outcome.status != 0 for outcome in outcomes):
-        problem = f"{failed} of {len(outcomes)} records failed, and a fit without them would be biased."
-        run.execute([study_job(partial(_fail, NoAnswerError(f"{problem} Mend them and add --resume.")))])
-        return
-    curves = [outcome.summary["curve"] for outcome in outcomes]
-    run.execute([study_job(partial(study_report, plan=plan, curves=curves, plots=run.plots))])
-
-
-def _fail(error: StructsolveError, _building: Path) -> NoReturn:
-    """Fail as a job does, so that an earlier study's results are moved aside."""
-    raise error
+    summaries = [outcome.summary for outcome in outcomes]
+    run.execute([study_job(building, plan, shakings, summaries, plots=run.plots)])
 
 
 def _numbers(option: str, text: str) -> list[float]:
@@ -89,7 +83,9 @@ def _numbers(option: str, text: str) -> list[float]:
     values: list[float] = []
     for part in filter(None, re.split(r"[,;\s]+", re.sub(r"\s+%", "%", text))):
         try:
-            bounds = [float(word.rstrip("%g")) / (100 if word.endswith("%") else 1) for word in part.split(":")]
+            bounds = [
+                float(word.rstrip("%g")) / (100 if word.endswith("%") else 1) for word in part.split(":")
+            ]
             first, last, step = bounds if len(bounds) > 1 else (bounds[0], bounds[0], 1.0)
             steps = math.floor((last - first) / step + 1e-9)
         except (ValueError, ArithmeticError):
