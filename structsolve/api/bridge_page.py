@@ -10,7 +10,6 @@ from PIL import Image
 
 from structsolve.api.bridge import open_sizes, predicted
 from structsolve.api.photo import extract_truss
-from structsolve.batch.job import plain
 from structsolve.bridge.networks.trained import TrainedModel
 from structsolve.bridge.prediction import usual_sizes
 from structsolve.inputs.bridge_file import parse_bridge
@@ -42,7 +41,7 @@ def _editable(bridge: Bridge) -> dict[str, Any]:
 
 
 def _headline(prediction: Prediction) -> dict[str, Any]:
-    return plain({"result": prediction_summary(prediction), "remarks": prediction_remarks(prediction)})
+    return {"result": prediction_summary(prediction), "remarks": prediction_remarks(prediction)}
 
 
 def bridge_answer(data: bytes, model: TrainedModel) -> dict[str, Any]:
@@ -60,7 +59,7 @@ def bridge_answer(data: bytes, model: TrainedModel) -> dict[str, Any]:
     try:
         if open_sizes(bridge):
             sizes = usual_sizes(bridge, model)
-            return answer | plain({"sizes": [prediction_summary(size) for size in sizes]})
+            return answer | {"sizes": [prediction_summary(size) for size in sizes]}
         prediction = predicted(bridge, model, seed=0)
     except StructsolveError as error:
         return answer | {"error": str(error)}
@@ -85,15 +84,14 @@ def photo_answer(data: bytes) -> dict[str, Any]:
     preview.thumbnail((_PREVIEW_SIDE, _PREVIEW_SIDE))
     preview.save(buffer, "JPEG", quality=85)
     confidences = zip(truss.member_names, reading.member_confidence, strict=True)
-    answer = {
+    return {
         "document": document,
         "picture": "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode(),
         "size": reading.size,
-        "points": dict(zip(reading.names, reading.points, strict=True)),
-        "homography": reading.homography,
+        "points": dict(zip(reading.names, reading.points.tolist(), strict=True)),
+        "homography": reading.homography.tolist(),
         "span_mm": reading.span and reading.span * 1e3,
         "doubtful": [name for name, confidence in confidences if confidence < DOUBTFUL],
         "refusal": reading.refusal,
         "warnings": reading.warnings,
     }
-    return plain(answer)

@@ -18,9 +18,9 @@ def nearest_design(bridge: Bridge) -> tuple[Design, str]:
     """Return the design most like a bridge, and how the bridge differs from it, or "" if it does not."""
     assert bridge.width is not None
     matches = (
-        (truss_type, panels, groups)
+        (truss_type, panels, alike)
         for truss_type, panels in _candidates(len(bridge.truss.nodes))
-        if bridge.height and (groups := _groups_if_alike(bridge, truss_type, panels))
+        if bridge.height and (alike := _groups_if_alike(bridge, truss_type, panels))
     )
     warren_panels = max(round((len(bridge.strands) + 1) / 4), PANEL_LIMITS[0])
     truss_type, panels, named_groups = next(matches, ("warren", warren_panels, None))

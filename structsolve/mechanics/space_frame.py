@@ -7,6 +7,7 @@ equation, so buckling loads need no mesh. Shear deformation and torsional buckli
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -97,7 +98,7 @@ class SpaceFrame:
             raise NoAnswerError("The frame is a mechanism. Add a member or a support.")
         loads, nodes = self._structure.loads, self._structure.members.nodes
         forces = np.zeros((len(loads.cases), *self._free.shape))
-        at = (loads.joints["case"][:, None], loads.joints["node"][:, None], PLANE)
+        at: Any = (loads.joints["case"][:, None], loads.joints["node"][:, None], PLANE)
         np.add.at(forces, at, loads.joints["value"])
         displacements = np.zeros_like(forces)
         displacements[:, self._free] = solve(forces[:, self._free].T).T
@@ -107,7 +108,7 @@ class SpaceFrame:
         moments = np.linalg.norm(np.stack([s_bend + c_bend, s_bend - c_bend], axis=2), axis=3)
         end_forces = (stresses[:, :, None] @ self._strain_of).reshape(len(forces), -1, 2, 6)
         reactions = -forces
-        np.add.at(reactions, (slice(None), nodes), end_forces)
+        np.add.at(reactions.swapaxes(0, 1), nodes, np.moveaxis(end_forces, 0, 2))
         return Statics(displacements, stresses[..., _STRETCH], moments, reactions * ~self._free)
 
     def is_stable(self, axial: np.ndarray) -> bool:

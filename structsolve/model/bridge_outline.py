@@ -42,14 +42,13 @@ def outline(nodes: NDArray[np.float64], members: NDArray[np.intp]) -> list[tuple
     steps: dict[tuple[int, int], None] = {}
     while True:
         # The sharpest right turn keeps the outside on the right. Going back is the last resort.
-        turns = [((angle - behind - 1e-9) % math.tau, *rest) for angle, *rest in exits[joint]]
-        _, there, member = min(turns)
-        step = (joint, int(member))
+        _, there, member = min(exits[joint], key=lambda way: (way[0] - behind - 1e-9) % math.tau)
+        step = (joint, member)
         if step in steps:
             return list(steps)
         steps[step] = None
-        (x0, y0), (x1, y1) = points[joint], points[int(there)]
-        joint, behind = int(there), math.atan2(y0 - y1, x0 - x1)
+        (x0, y0), (x1, y1) = points[joint], points[there]
+        joint, behind = there, math.atan2(y0 - y1, x0 - x1)
 
 
 def member_groups(

@@ -47,7 +47,7 @@ def bridge_report(prediction: Prediction, *, plots: bool) -> Report:
             from structsolve.report.bridge_plots import utilisation_png
 
             files["utilisation.png"] = utilisation_png(mechanics)
-    display = [*title, prediction_table(prediction), *prediction_remarks(prediction)]
+    display: list[str | TextTable] = [*title, prediction_table(prediction), *prediction_remarks(prediction)]
     return Report(prediction_summary(prediction), files, display)
 
 
@@ -143,7 +143,7 @@ def optimum_report(before: Prediction, after: Prediction, max_mass: float, *, pl
         )
         for row in cuts
     ]
-    display = [
+    display: list[str | TextTable] = [
         listing_table("", ("design", "height [mm]"), pair),
         TextTable(
             "Cutting list, from joint centre to joint centre",

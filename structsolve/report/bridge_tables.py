@@ -48,7 +48,7 @@ def prediction_summary(prediction: Prediction) -> Row:
         summary |= {
             "span_mm": bridge.span * 1e3,
             "height_mm": bridge.height * 1e3,
-            "width_mm": (bridge.width or math.nan) * 1e3,
+            "width_mm": bridge.width and bridge.width * 1e3,
             "failure_mode": next(iter(mechanics.as_built_modes)),
             "weakest_member": mechanics.name_of(mechanics.as_built_member),
             "ideal_failure_mode": mechanics.ideal.mode,
@@ -56,7 +56,7 @@ def prediction_summary(prediction: Prediction) -> Row:
             "mechanics": _estimates(mechanics.mass, mechanics.as_built, mechanics.ideal.load)
             | {
                 "strand_mass_g": mechanics.strand_mass * 1e3,
-                "buckling_load_N": mechanics.buckling_load,
+                "buckling_load_N": None if math.isinf(mechanics.buckling_load) else mechanics.buckling_load,
                 "deflection_mm": mechanics.deflection * 1e3,
                 "failure_modes": mechanics.as_built_modes,
             },

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -168,7 +169,7 @@ def _fit(
             terms |= dict(zip(residuals, weighted, strict=True))
         return terms
 
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": list(network.layers.parameters())},
         {"params": list(network.laws.parameters()), "lr": _LAW_RATE, "weight_decay": 0.0},
     ]

@@ -81,7 +81,7 @@ def _unit_truss(kind: str, panels: int) -> _UnitTruss:
     loads = np.zeros((len(truss.nodes), 2))
     loads[:, 1] = midspan_shares(truss.nodes, truss.members, ends) / 2
     loads[ends, 1] = -1 / 4
-    densities = np.linalg.lstsq(pulls.reshape(-1, len(every)), loads.ravel())[0]
+    densities = np.linalg.lstsq(pulls.reshape(-1, len(every)), loads.ravel())[0].astype(float)
     in_group = np.array(groups) == np.array(["top", "bottom", "web"])[:, None]
     faces = [member for _, member in outline(truss.nodes, truss.members)]
     return _UnitTruss(len(truss.nodes), truss.vectors, densities, in_group, faces)

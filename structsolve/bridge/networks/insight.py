@@ -75,7 +75,8 @@ def _branch_sweeps(
     sweeps = {}
     for label, column in varying.items():
         swept = np.tile(typical, (_SWEEP_POINTS, 1))
-        swept[:, column] = np.geomspace(*np.quantile(rows[:, column], (0.02, 0.98)), _SWEEP_POINTS)
+        low, high = np.quantile(rows[:, column], (0.02, 0.98))
+        swept[:, column] = np.geomspace(low, high, _SWEEP_POINTS)
         if Parameters._fields[column] == "panels":
             swept[:, column] = swept[:, column].round()
         sweeps[label] = swept[:, column] * _LABELS[label], network.branch_values(swept)
