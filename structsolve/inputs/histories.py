@@ -30,7 +30,9 @@ def history_files(source: Path) -> list[Path]:
     found = (*source.glob("*"), *source.glob("*/*"))
     paths = sorted(path for path in found if path.suffix.lower() == ".csv" and not path.name.startswith("."))
     if not 0 < len(paths) <= MOST_FILES:
-        raise InputError(f"This folder has {len(paths)} CSV files. Give one with 1 to {MOST_FILES}.", file=source)
+        raise InputError(
+            f"This folder has {len(paths)} CSV files. Give one with 1 to {MOST_FILES}.", file=source
+        )
     return paths
 
 
@@ -47,7 +49,9 @@ def read_history(path: Path, structure: Structure, name: str, earthquake: str) -
     """Read the columns `time`, `ground_x` or `ground_y`, and `<quantity>_<floor number or joint name>`."""
     building = building_of(structure)
     places = {str(k + 1): (k, centre) for k, centre in enumerate(building.floors.centre)}
-    for joint, floor, xyz in zip(structure.nodes.names, building.node_floor, structure.nodes.xyz, strict=True):
+    for joint, floor, xyz in zip(
+        structure.nodes.names, building.node_floor, structure.nodes.xyz, strict=True
+    ):
         if floor >= 0:
             places.setdefault(joint, (int(floor), xyz[:2]))
     known = {
@@ -60,11 +64,15 @@ def read_history(path: Path, structure: Structure, name: str, earthquake: str) -
     if not columns or not any(column in table.units for column in _GROUND):
         remedy = "Add `ground_x [g]` or `ground_y [g]`, and at least one column such as `ux_1 [m]`."
         raise InputError(f"This needs the ground's acceleration and a response. {remedy}", file=path)
-    values = {column: _numbers(table, column) * _size(table, column, structure, path) for column in table.units}
+    values = {
+        column: _numbers(table, column) * _size(table, column, structure, path) for column in table.units
+    }
     ground = np.column_stack([values.get(column, np.zeros(len(table.rows))) for column in _GROUND])
     if not 0 < np.abs(ground).max() <= LARGEST_PGA * u.GRAVITY:
         peak = np.abs(ground).max() / u.GRAVITY
-        raise InputError(f"The ground's peak acceleration is {peak:.3g} g. Check its column and unit.", file=path)
+        raise InputError(
+            f"The ground's peak acceleration is {peak:.3g} g. Check its column and unit.", file=path
+        )
     readings = np.column_stack([values[column] for column in columns])
     if not np.ptp(readings, axis=0).any():
         raise InputError("No response column changes over time. Check the export.", file=path)
@@ -95,7 +103,9 @@ def _size(table: Table, column: str, structure: Structure, path: Path) -> float:
     if column.startswith(("a", "ground")):
         if size := acceleration_size(unit):
             return size
-        raise InputError(f"Give a unit of acceleration, as in `{column} [g]` or `[m/s2]`.", file=path, item=column)
+        raise InputError(
+            f"Give a unit of acceleration, as in `{column} [g]` or `[m/s2]`.", file=path, item=column
+        )
     dimension = {"t": u.TIME, "u": u.LENGTH, "r": u.NUMBER}[column[0]]
     try:
         return unit_size(unit, dimension) if unit not in ("", "-") else structure.units.size(dimension)

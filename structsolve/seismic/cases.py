@@ -58,15 +58,15 @@ class Case:
     status: str = "finished"
     seconds: float = 0.0
 
+    @property
+    def fully_seen(self) -> bool:
+        """Whether every floor's displacement is known."""
+        return self.seen is None or np.allclose(self.seen[0], np.eye(self.floors.shape[1]), atol=1e-6)
+
 
 def snapshot_steps(steps: int) -> np.ndarray:
     """Return the steps at which a case keeps every joint's motion."""
     return np.linspace(0, steps - 1, _SNAPSHOTS + 1).astype(int)[1:]
-
-
-def one_by_one(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[tuple[int, Any]]:
-    """The `Mapper` that works in this process."""
-    return enumerate(map(function, items))
 
 
 def simulate_cases(
@@ -74,8 +74,8 @@ def simulate_cases(
     runs: Sequence[Run],
     dt: float,
     cache: Path,
-    mapper: Mapper = one_by_one,
-    progress: Progress | None = None,
+    mapper: Mapper,
+    progress: Progress | None,
 ) -> list[Case]:
     """Return the engine's response to each run. Each is saved in `cache` as it ends, and never run twice."""
     building = building_graph(structure).digest()
@@ -92,7 +92,13 @@ def simulate_cases(
         if progress:
             progress(done, len(missing))
     return [
-        Case(run.name, run.earthquake, run.ground[: len(entry.arrays["floors"])], **entry.arrays, **entry.metadata)
+        Case(
+            run.name,
+            run.earthquake,
+            run.ground[: len(entry.arrays["floors"])],
+            **entry.arrays,
+            **entry.metadata,
+        )
         for run, entry in zip(runs, saved, strict=True)
         if entry is not None
     ]

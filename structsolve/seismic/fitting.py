@@ -22,7 +22,7 @@ from structsolve.seismic.network.hybrid import HybridNetwork
 from structsolve.seismic.network.lanes import LANES
 from structsolve.seismic.network.paper import PaperNetwork
 
-CORE_RATE, UPDATE_RATE, CORRECTION_RATE, PAPER_RATE = 6e-3, 5e-4, 2e-3, 5e-3
+_CORE_RATE, _CALIBRATION_RATE, _CORRECTION_RATE, _PAPER_RATE = 6e-3, 1e-2, 2e-3, 5e-3
 _VALIDATIONS, _ROWS = 25, 200
 _PAPER_STEPS = 2048  # the paper's computing length
 _PAPER_BATCH = {"cuda": 256, "cpu": 8}
@@ -35,7 +35,6 @@ class Lesson:
     Attributes:
         validation: Chooses the weights to keep. If empty, the last are kept.
         folder: For checkpoints, or None for none.
-        seconds: A limit of wall time that the learning rate schedule follows.
     """
 
     graph: BuildingGraph
@@ -45,7 +44,6 @@ class Lesson:
     device: torch.device
     seed: int = 0
     folder: Path | None = None
-    seconds: float | None = None
 
     def plan(self, steps: int, rate: float) -> Plan:
         return Plan(
@@ -53,7 +51,6 @@ class Lesson:
             rate,
             "cosine",
             clip_norm=1.0,
-            seconds=self.seconds,
             record_every=max(1, steps // _ROWS),
             validate_every=max(1, steps // _VALIDATIONS),
             seed=self.seed,
@@ -78,23 +75,39 @@ class Lesson:
         """Return the mean loss over the validation cases, given that of the block that starts at a case."""
         starts = range(0, len(self.validation), LANES)
         sizes = [len(self.validation[start : start + LANES]) for start in starts]
-        return (lambda: float(np.average([total(start).item() for start in starts], weights=sizes))) if sizes else None
+        return (
+            (lambda: float(np.average([total(start).item() for start in starts], weights=sizes)))
+            if sizes
+            else None
+        )
 
 
-def fit_core(
-    network: HybridNetwork, lesson: Lesson, steps: int, rate: float = CORE_RATE, progress: Progress | None = None
-) -> Outcome:
+def fit_core(network: HybridNetwork, lesson: Lesson, steps: int, progress: Progress | None = None) -> Outcome:
     """Train HGIN and the core through the integrator, on whole histories from rest."""
     network.get_buffer("corrects").fill_(False)
+    return _fit_through(network, network, lesson, lesson.plan(steps, _CORE_RATE), progress)
+
+
+def fit_calibration(
+    network: HybridNetwork, lesson: Lesson, steps: int, progress: Progress | None = None
+) -> Outcome:
+    """Fit stiffness, strength and damping alone: one or two events cannot teach more (paper, section 6.3)."""
+    return _fit_through(
+        network, network.core.calibration, lesson, lesson.plan(steps, _CALIBRATION_RATE), progress
+    )
+
+
+def _fit_through(
+    network: HybridNetwork, part: torch.nn.Module, lesson: Lesson, plan: Plan, progress: Progress | None
+) -> Outcome:
     loss = FloorLoss(lesson.graph, lesson.system, lesson.device)
 
     def terms(cases: Sequence[Case]) -> dict[str, Tensor]:
         batch = Batch.of(cases, lesson.device)
         return loss(batch, *network(batch.ground))
 
-    plan = lesson.plan(steps, rate)
     return train(
-        network,
+        part,
         lambda random: terms([lesson.training[index] for index in lesson.draw(random, LANES)]),
         plan,
         validate=lesson.validator(lambda start: _total(terms(lesson.validation[start : start + LANES]))),
@@ -105,12 +118,8 @@ def fit_core(
 
 def fit_correction(
     network: HybridNetwork, lesson: Lesson, steps: int, progress: Progress | None = None
-) -> tuple[Outcome, float]:
-    """Train the Mechformer on what the core gets wrong, and switch it on if that helps in validation.
-
-    Returns:
-        The run, and the validation loss of the core alone.
-    """
+) -> Outcome:
+    """Train the Mechformer on what the core gets wrong, and switch it on if that helps in validation."""
     loss = FloorLoss(lesson.graph, lesson.system, lesson.device)
     cases = [*lesson.training, *lesson.validation]
     drafts: list[Tensor] = []
@@ -129,7 +138,7 @@ def fit_correction(
 
     held = range(len(lesson.training), len(cases))
     alone = lesson.validator(lambda start: _total(terms(held[start : start + LANES], correct=False)))
-    plan = lesson.plan(steps, CORRECTION_RATE)
+    plan = lesson.plan(steps, _CORRECTION_RATE)
     outcome = train(
         network.correction,
         lambda random: terms(lesson.draw(random, LANES)),
@@ -140,7 +149,7 @@ def fit_correction(
     )
     before = alone() if alone else np.nan
     network.get_buffer("corrects").fill_(bool((outcome.best_validation or np.inf) < before))
-    return outcome, before
+    return outcome
 
 
 def fit_paper(network: PaperNetwork, lesson: Lesson, steps: int, progress: Progress | None = None) -> Outcome:
@@ -154,7 +163,9 @@ def fit_paper(network: PaperNetwork, lesson: Lesson, steps: int, progress: Progr
 
     def known_joints(case: Case) -> np.ndarray:
         visible = follow if case.seen is None else follow @ case.seen[0].T
-        return np.flatnonzero((graph.joint_floor >= 0) & np.isclose(visible, follow, atol=1e-6).all(axis=(1, 2)))
+        return np.flatnonzero(
+            (graph.joint_floor >= 0) & np.isclose(visible, follow, atol=1e-6).all(axis=(1, 2))
+        )
 
     def error(cases: Sequence[Case], random: np.random.Generator) -> Tensor:
         joints = [random.choice(known[id(case)]) for case in cases]
@@ -174,7 +185,7 @@ def fit_paper(network: PaperNetwork, lesson: Lesson, steps: int, progress: Progr
             "The paper's network learns from joints whose ux and uy are both measured as displacements, "
             "and a history has none. Use the default architecture."
         )
-    plan = replace(lesson.plan(steps, PAPER_RATE), schedule="halving", optimizer="adam")
+    plan = replace(lesson.plan(steps, _PAPER_RATE), schedule="halving", optimizer="adam")
     return train(
         network,
         terms,

@@ -147,13 +147,18 @@ def _section_features(structure: Structure, sections: np.ndarray, materials: np.
     def of_material(material: Material) -> list[float | None]:
         return [material.kind == "concrete", *(getattr(material, name) for name in MATERIAL)]
 
-    pairs, inverse = np.unique(np.column_stack([sections, materials]).astype(int), axis=0, return_inverse=True)
+    pairs, inverse = np.unique(
+        np.column_stack([sections, materials]).astype(int), axis=0, return_inverse=True
+    )
     rows = np.full((len(pairs), len(_SECTION)), np.nan)
     for row, (index, material) in zip(rows, pairs, strict=True):
         section, bars = structure.sections[index], building_of(structure).bars[index]
         values = [SHAPE_NAMES.index(section.shape), *map(section.dimensions.get, DIMENSIONS)]
         values += [*section.properties()[:2], *of_material(structure.materials[material])]
         if bars is not None:
-            values += [*(getattr(bars, name) for name in BARS), *of_material(structure.materials[bars.material])]
+            values += [
+                *(getattr(bars, name) for name in BARS),
+                *of_material(structure.materials[bars.material]),
+            ]
         row[: len(values)] = np.array(values, dtype=float)
     return rows[inverse.ravel()]

@@ -15,7 +15,10 @@ from structsolve.seismic.graph import BARS, DIMENSIONS, FEATURES, MATERIAL, SHAP
 def rebuild_structure(graph: BuildingGraph, title: str = "") -> Structure:
     """Return the building that has this graph, in SI units and with numbers for names."""
     library = _Library()
-    rows = {kind: [dict(zip(FEATURES[kind], row, strict=True)) for row in graph.features[kind]] for kind in FEATURES}
+    rows = {
+        kind: [dict(zip(FEATURES[kind], row, strict=True)) for row in graph.features[kind]]
+        for kind in FEATURES
+    }
     bars = [row for kind in KINDS for row in rows[kind]]
     kinds = np.repeat(np.arange(len(KINDS)), [len(rows[kind]) for kind in KINDS])
     ends = np.array([[0 if row[f"hinge_{end}"] else np.inf for end in (1, 2)] for row in bars]).reshape(-1, 2)
@@ -28,9 +31,20 @@ def rebuild_structure(graph: BuildingGraph, title: str = "") -> Structure:
 
     floor, xyz = graph.joint_floor, graph.xyz
     first = [rows["joint"][np.argmax(floor == k)] for k in range(floor.max() + 1)]
-    floors = Floors(column(first, "z")[:, 0], column(first, "floor_x", "floor_y"), *column(first, "floor_mass", "floor_inertia").T)
+    floors = Floors(
+        column(first, "z")[:, 0],
+        column(first, "floor_x", "floor_y"),
+        *column(first, "floor_mass", "floor_inertia").T,
+    )
     slabs = tuple(
-        Slab(f"slab {k + 1}", int(floor[j[0]]), tuple(j[j >= 0].tolist()), row["thickness"], row["density"], row["load"])
+        Slab(
+            f"slab {k + 1}",
+            int(floor[j[0]]),
+            tuple(j[j >= 0].tolist()),
+            row["thickness"],
+            row["density"],
+            row["load"],
+        )
         for k, (row, j) in enumerate(zip(rows["slab"], graph.joints["slab"], strict=True))
     )
     uprights = np.vstack([nodes[kinds == COLUMN], walls.nodes[:, [0, 3]], walls.nodes[:, [1, 2]]])

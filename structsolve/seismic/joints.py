@@ -8,7 +8,7 @@ import numpy as np
 from structsolve.seismic.cases import OUT_OF_PLANE, Case, snapshot_steps
 from structsolve.seismic.floor_system import FloorSystem
 
-_RIDGE = 3e-4
+_RIDGE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +37,19 @@ class JointModel:
                 steps = snapshot_steps(len(case.floors))
                 features = _features(system, case.floors)[steps].astype(float)
                 missed = case.snapshots - np.moveaxis(recovery[:, OUT_OF_PLANE] @ case.floors[steps].T, 2, 0)
-                weighted = features.T / np.square(features).sum()
+                weighted = features.T / (np.square(case.snapshots[..., 0], dtype=float).sum() + 1e-30)
                 gram += weighted @ features
                 moment += weighted @ missed.reshape(len(steps), -1)
-        learned = np.linalg.solve(gram + (_RIDGE * gram.trace() / size + 1e-30) * np.eye(size), moment)
+        learned = np.linalg.solve(
+            gram + np.diag(_RIDGE * gram.diagonal() + 1e-8 * gram.trace() + 1e-30), moment
+        )
         return cls(system, recovery.astype(np.float32), learned.reshape(size, -1, 3).astype(np.float16))
 
     def histories(
-        self, floors: np.ndarray, joints: np.ndarray | slice = slice(None), steps: np.ndarray | slice = slice(None)
+        self,
+        floors: np.ndarray,
+        joints: np.ndarray | slice = slice(None),
+        steps: np.ndarray | slice = slice(None),
     ) -> np.ndarray:
         """Return (steps, joints, 6) in m and rad, from the floors' whole (steps, 3F) history."""
         linear, learned = np.moveaxis(self.recovery[joints], 2, 0), self.learned[:, joints]
@@ -57,6 +62,9 @@ class JointModel:
 def _features(system: FloorSystem, floors: np.ndarray) -> np.ndarray:
     edges = (floors @ system.edge_drifts.reshape(-1, len(system.mass)).T).reshape(len(floors), -1, 2)
     sway, twist = edges.mean(axis=2), (edges[:, ::2, 1] - edges[:, ::2, 0]) / 2
-    peak = np.maximum.accumulate(np.abs(sway))
-    # Beyond about 0.5% the plastic part of a drift grows, and with it the stretch that stays.
-    return np.hstack([sway, twist, np.abs(sway), np.maximum(np.abs(sway) - 0.005, 0), np.maximum(peak - 0.005, 0)])
+    size = np.hypot(sway[:, ::2], sway[:, 1::2])
+    # Cracks open at small drifts and close again. Past yield, some of the stretch stays.
+    opened = [np.maximum(sign * sway - drift, 0) for sign in (1, -1) for drift in (0.0007, 0.003)]
+    opened += [np.maximum(size - drift, 0) for drift in (0.0002, 0.0015, 0.008)]
+    kept = [np.maximum(np.maximum.accumulate(size) - drift, 0) for drift in (0.001, 0.005, 0.012)]
+    return np.hstack([sway, twist, *opened, *kept])

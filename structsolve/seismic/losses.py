@@ -36,8 +36,16 @@ class Batch:
         if any(case.seen is not None for case in cases):
             everything = np.tile(np.eye(cases[0].floors.shape[1]), (2, 1, 1))
             seen = padded([everything if case.seen is None else case.seen for case in cases])
-        histories = [padded([getattr(c, name) for c in cases]) for name in ("ground", "floors", "accelerations")]
-        return cls(histories[0], histories[1], histories[2], padded([np.ones((len(c.ground), 1)) for c in cases]), seen)
+        histories = [
+            padded([getattr(c, name) for c in cases]) for name in ("ground", "floors", "accelerations")
+        ]
+        return cls(
+            histories[0],
+            histories[1],
+            histories[2],
+            padded([np.ones((len(c.ground), 1)) for c in cases]),
+            seen,
+        )
 
 
 class FloorLoss:
@@ -51,13 +59,15 @@ class FloorLoss:
         self.drifts = tensor(system.edge_drifts.reshape(4 * system.floors, -1).T)
         self.sway = tensor(system.sway)
 
-    def __call__(self, batch: Batch, floors: Tensor, accelerations: Tensor | None = None) -> dict[str, Tensor]:
+    def __call__(
+        self, batch: Batch, floors: Tensor, accelerations: Tensor | None = None
+    ) -> dict[str, Tensor]:
         """Return the weighted terms for a prediction of the batch."""
         if batch.seen is not None:
             floors = floors @ batch.seen[:, 0]
         floors = floors * batch.live
         drifts, true_drifts = floors @ self.drifts, batch.floors @ self.drifts
-        peaks, true_peaks = (_peaks(history) for history in (drifts, true_drifts))
+        peaks, true_peaks = _peaks(drifts), true_drifts.abs().amax(dim=1).view(len(drifts), -1, 2).amax(dim=2)
         floor = _SMALL_PEAK * true_peaks.amax(dim=1, keepdim=True) + 1e-12
         terms = {
             "displacement": relative((floors - batch.floors) @ self.joints, batch.floors @ self.joints),
@@ -69,13 +79,17 @@ class FloorLoss:
             if batch.seen is not None:
                 accelerations, ground = accelerations @ batch.seen[:, 1], ground @ batch.seen[:, 1]
             error = accelerations * batch.live - batch.accelerations
-            terms["acceleration"] = relative(error @ self.joints, (batch.accelerations + ground) @ self.joints)
+            terms["acceleration"] = relative(
+                error @ self.joints, (batch.accelerations + ground) @ self.joints
+            )
         return {name: WEIGHTS[name] * value for name, value in terms.items()}
 
 
 def relative(error: Tensor, truth: Tensor) -> Tensor:
     """Return the mean over records of ‖error‖₂ / ‖truth‖₂. What no sensor saw counts as no error."""
-    return (torch.linalg.vector_norm(error, dim=(1, 2)) / (torch.linalg.vector_norm(truth, dim=(1, 2)) + 1e-20)).mean()
+    return (
+        torch.linalg.vector_norm(error, dim=(1, 2)) / (torch.linalg.vector_norm(truth, dim=(1, 2)) + 1e-20)
+    ).mean()
 
 
 def _peaks(drifts: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from structsolve.seismic.cases import Case
 from structsolve.seismic.floor_system import FloorSystem
 
 _RINGING = 15  # periods of padding, over which free vibration dies away instead of wrapping round
@@ -39,19 +40,28 @@ class ModalModel:
         """Return the largest storey drift ratio."""
         return float(self.system.peak_drifts(self.floors(ground)).max())
 
-    def fitted(self, grounds: Sequence[np.ndarray], floors: Sequence[np.ndarray]) -> "ModalModel":
-        """Return the model whose factors give the least mean relative error on these histories."""
+    def fitted(self, cases: Sequence[Case]) -> "ModalModel":
+        """Return the model whose factors give the least mean relative error on the known displacements."""
         from scipy.optimize import minimize
 
-        pairs = list(zip(grounds, floors, strict=True))[:: -(-len(grounds) // _MOST_FITTED)]
+        known = [case for case in cases if case.floors.any()]
+        if not known:
+            return self
+        known = known[:: -(-len(known) // _MOST_FITTED)]
         weights = np.sqrt(self.system.mass)
 
         def model(logarithms: np.ndarray) -> ModalModel:
             return ModalModel(self.system, self.dt, tuple(np.exp(logarithms).tolist()))
 
+        def miss(trial: ModalModel, case: Case) -> float:
+            found = trial.floors(case.ground)
+            found = found if case.seen is None else found @ case.seen[0]
+            return float(
+                np.linalg.norm((found - case.floors) * weights) / np.linalg.norm(case.floors * weights)
+            )
+
         def error(logarithms: np.ndarray) -> float:
-            norm, trial = np.linalg.norm, model(logarithms)
-            return float(np.mean([norm((trial.floors(g) - u) * weights) / norm(u * weights) for g, u in pairs]))
+            return float(np.mean([miss(model(logarithms), case) for case in known]))
 
         simplex = np.vstack([np.zeros(3), np.diag([-0.15, -0.15, 0.4])])
         options = {"initial_simplex": simplex, "xatol": 0.01, "fatol": 0.002}

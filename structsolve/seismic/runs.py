@@ -6,13 +6,13 @@ Strength is set by the peak drift of the linear building, so the same recipe sui
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from structsolve.mechanics.ground.generator import generate_motion
 from structsolve.mechanics.ground.resample import resample
-from structsolve.model.motion import GRAVITY, Motion
+from structsolve.mechanics.nonlinear.clock import analysis_ground
+from structsolve.model.motion import GRAVITY, Motion, Shaking
 from structsolve.seismic.cases import Run
 from structsolve.seismic.modal import ModalModel
 
@@ -22,6 +22,7 @@ _TEST_DRIFTS = (0.001, 0.004, 0.009, 0.02)
 _LEARNING_PGA, _TEST_PGA = 3.5, 2.5  # g: a weak, sharp record is not scaled beyond all reason
 _PERIODS_A_RUN, _SHORTEST, _LONGEST = 14, 12.0, 40.0
 _FADE = 1.0  # s
+_ACROSS = 0.85  # a test's second component, over the first, in PGA
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -100,13 +101,22 @@ def in_turn(motions: Sequence[Motion]) -> list[Motion]:
     return [motions[index] for index in np.argsort(turns, kind="stable")]
 
 
-def ladder(linear: ModalModel, runs: Sequence[Run]) -> list[Run]:
-    """Scale whole records for a test: from light shaking to well past yield, with no regard to the network."""
-    ranks = (0.5 + np.arange(len(runs)) * _GOLDEN) % 1
-    return [
-        replace(run, ground=_scaled(linear, run.ground, _between(_TEST_DRIFTS, rank), _TEST_PGA))
-        for run, rank in zip(runs, ranks, strict=True)
-    ]
+def ladder(linear: ModalModel, motions: Sequence[Motion], quiet: float) -> list[Run]:
+    """Return a test run for each whole record, from light shaking to well past yield.
+
+    In turn they act along x, along y, and along x with the next record of the same earthquake along y. The
+    scaling has no regard to any network. The first few runs already span the earthquakes and the range.
+    """
+    runs = []
+    for index, motion in enumerate(in_turn(motions)):
+        kin = [other for other in motions if other.earthquake == motion.earthquake]
+        x, y = ((motion, None), (None, motion), (motion, kin[(kin.index(motion) + 1) % len(kin)]))[index % 3]
+        if x and y:
+            y = y.scaled(_ACROSS * x.pga / y.pga)
+        ground = analysis_ground(Shaking(motion.name, x, y), linear.dt, quiet)
+        drift = _between(_TEST_DRIFTS, (0.5 + index * _GOLDEN) % 1)
+        runs.append(Run(motion.name, motion.earthquake, _scaled(linear, ground, drift, _TEST_PGA)))
+    return runs
 
 
 def _between(levels: Sequence[float], rank: float) -> float:
@@ -119,7 +129,9 @@ def _rounded(factor: float) -> float:
 
 
 def _scaled(linear: ModalModel, ground: np.ndarray, drift: float, most_pga: float) -> np.ndarray:
-    return ground * _rounded(min(drift / linear.peak_drift(ground), most_pga * GRAVITY / np.abs(ground).max()))
+    return ground * _rounded(
+        min(drift / linear.peak_drift(ground), most_pga * GRAVITY / np.abs(ground).max())
+    )
 
 
 def _strongest(motion: Motion, dt: float, steps: int) -> np.ndarray:

@@ -19,13 +19,21 @@ _MEASURES = ("history", "peak_drift", "with_ground", "peak_acceleration", "twist
 class Scorer:
     """Scores predictions for one building, on all joints or on those that `among` marks."""
 
-    def __init__(self, graph: BuildingGraph, system: FloorSystem, dt: float, among: np.ndarray | None = None) -> None:
+    def __init__(
+        self, graph: BuildingGraph, system: FloorSystem, dt: float, among: np.ndarray | None = None
+    ) -> None:
         self.system, self.dt = system, dt
-        self.norm = system.joint_norm(graph.xyz, np.where(True if among is None else among, graph.joint_floor, -1))
+        self.norm = system.joint_norm(
+            graph.xyz, np.where(True if among is None else among, graph.joint_floor, -1)
+        )
         self.sway = system.sway
 
     def __call__(
-        self, case: Case, floors: np.ndarray, accelerations: np.ndarray | None = None, joints: JointModel | None = None
+        self,
+        case: Case,
+        floors: np.ndarray,
+        accelerations: np.ndarray | None = None,
+        joints: JointModel | None = None,
     ) -> Score:
         """Score (steps, 3F) histories. Measurements that miss some freedoms are scored on what they saw."""
         shaken = np.abs(case.ground).max(axis=0) > 0
@@ -33,7 +41,9 @@ class Scorer:
             accelerations = np.pad(np.diff(floors, 2, axis=0), ((1, 1), (0, 0))) / self.dt**2
         drifts = np.stack([self.system.peak_drifts(history) for history in (case.floors, floors)])
         ground = case.ground @ self.sway
-        peaks = [np.abs(a + ground).max(axis=0).reshape(-1, 3)[:, :2] for a in (case.accelerations, accelerations)]
+        peaks = [
+            np.abs(a + ground).max(axis=0).reshape(-1, 3)[:, :2] for a in (case.accelerations, accelerations)
+        ]
         measures = dict.fromkeys(_MEASURES, np.nan)
         if joints is not None and case.snapshots is not None:
             vertical = joints.histories(floors, steps=snapshot_steps(len(floors)))[:, :, 2]
@@ -55,7 +65,10 @@ class Scorer:
             floors = floors @ case.seen[0]
             found, true = floors, case.floors
             if not case.seen[0].any():
-                found, true = (accelerations + ground) @ case.seen[1], case.accelerations + ground @ case.seen[1]
+                found, true = (
+                    (accelerations + ground) @ case.seen[1],
+                    case.accelerations + ground @ case.seen[1],
+                )
             measures["history"] = _accuracy(found @ self.norm, true @ self.norm)
         axis = int(np.square(case.ground).sum(axis=0).argmax())
         return Score(
@@ -90,6 +103,8 @@ def summarise(scores: Sequence[Score]) -> dict[str, Any]:
         "share_past_1%_drift": len(strong) / len(scores),
         **{name: mean(name) for name in _MEASURES},
         "history_past_1%_drift": mean("history", strong),
+        "answered": float(np.mean([score.refusal is None for score in scores])),
+        "within_estimate": float(np.mean([1 - score.history <= score.estimate for score in scores])),
         "worst_history": worst.history,
         "worst_run": worst.name,
     }

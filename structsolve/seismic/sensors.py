@@ -58,7 +58,12 @@ class Observation:
         for case in cases:
             absolute = case.accelerations + case.ground @ system.sway
             readings = (absolute if self.acceleration else case.floors) @ rows.T
-            masked.append(replace(_case(system, case.name, case.earthquake, case.ground, sensors, readings), status=case.status))
+            masked.append(
+                replace(
+                    _case(system, case.name, case.earthquake, case.ground, sensors, readings),
+                    status=case.status,
+                )
+            )
         return masked
 
 
@@ -78,7 +83,7 @@ def measured_cases(system: FloorSystem, dt: float, measurements: Sequence[Measur
             for sensor, column in zip(event.sensors, event.readings.T, strict=True)
         ]
         case = _case(system, event.name, event.earthquake, ground, event.sensors, np.column_stack(readings))
-        if case.seen is not None and np.allclose(case.seen[0], np.eye(len(system.mass))):
+        if case.seen is not None and case.fully_seen:
             case = _completed(case, case.seen[1], dt)
         cases.append(case)
     return _grouped(cases)
@@ -90,12 +95,20 @@ def _rows(system: FloorSystem, sensors: Sequence[Sensor]) -> np.ndarray:
     maps = system.joint_map(np.array([sensor.point for sensor in sensors]), floors)
     twist = np.eye(len(system.mass))[3 * floors + 2]
     return np.array(
-        [twist[k] if s.quantity == "rz" else maps[k, "xy".index(s.quantity[1])] for k, s in enumerate(sensors)]
+        [
+            twist[k] if s.quantity == "rz" else maps[k, "xy".index(s.quantity[1])]
+            for k, s in enumerate(sensors)
+        ]
     )
 
 
 def _case(
-    system: FloorSystem, name: str, earthquake: str, ground: np.ndarray, sensors: Sequence[Sensor], readings: np.ndarray
+    system: FloorSystem,
+    name: str,
+    earthquake: str,
+    ground: np.ndarray,
+    sensors: Sequence[Sensor],
+    readings: np.ndarray,
 ) -> Case:
     """Return the least kinetic motion of the floors that explains the readings."""
     rows, root = _rows(system, sensors), np.sqrt(system.mass)
@@ -112,7 +125,9 @@ def _case(
 def _completed(case: Case, seen: np.ndarray, dt: float) -> Case:
     """Take the accelerations that were not measured from the displacements, which all were."""
     derived = np.pad(np.diff(case.floors, 2, axis=0), ((1, 1), (0, 0)), mode="edge") / dt**2
-    return replace(case, accelerations=(case.accelerations + derived - derived @ seen).astype(np.float32), seen=None)
+    return replace(
+        case, accelerations=(case.accelerations + derived - derived @ seen).astype(np.float32), seen=None
+    )
 
 
 def _grouped(cases: list[Case]) -> list[Case]:

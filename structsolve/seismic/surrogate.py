@@ -6,12 +6,12 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property, partial
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from structsolve.inputs.examples import DATA
 from structsolve.learning.model_file import ModelFile, read_model_file
 from structsolve.mechanics.nonlinear.clock import analysis_ground
 from structsolve.model.accuracy import Assessment, Score
@@ -25,6 +25,7 @@ from structsolve.seismic.graph import BuildingGraph, building_graph
 from structsolve.seismic.joints import JointModel
 from structsolve.seismic.modal import ModalModel
 from structsolve.seismic.scoring import Scorer, direction_of
+from structsolve.seismic.stride import Stride
 from structsolve.seismic.validity import Validity
 
 BLOCK = 16
@@ -41,15 +42,15 @@ class Design:
     size: str = "S32"
     use_graph: bool = True
 
-    def build(self, graph: BuildingGraph, system: FloorSystem, dt: float) -> Any:
+    def build(self, graph: BuildingGraph, stride: Stride) -> Any:
         """Return the untrained network."""
         if self.architecture == "paper":
             from structsolve.seismic.network.paper import PaperNetwork
 
-            return PaperNetwork(graph, system, dt, self.size)
+            return PaperNetwork(graph, stride.system, stride.step, self.size)
         from structsolve.seismic.network.hybrid import HybridNetwork
 
-        return HybridNetwork(graph, system, dt, use_graph=self.use_graph)
+        return HybridNetwork(graph, stride.system, stride.step, stride.count, use_graph=self.use_graph)
 
 
 @dataclass(frozen=True)
@@ -88,13 +89,27 @@ class Surrogate:
     facts: Mapping[str, Any]
     device: str = "cpu"
 
+    @property
+    def stride(self) -> Stride:
+        return Stride(self.system, self.dt)
+
     @cached_property
     def network(self) -> Any:
         from structsolve.learning.weights import load_weights
 
-        network = self.design.build(self.graph, self.system, self.dt)
+        network = self.design.build(self.graph, self.stride)
         load_weights(network, self.weights)
         return network.to(self.device).eval()
+
+    @property
+    def first_period(self) -> float:
+        """The period at which `simulate` takes Sa, s."""
+        return self.facts["first_period"]
+
+    def describe(self) -> dict[str, Any]:
+        """Return what a summary says about the model."""
+        facts = {name: value for name, value in self.facts.items() if name != "earthquakes_seen"}
+        return {"method": "surrogate", **asdict(self.design), **facts, "range": asdict(self.validity)}
 
     def respond(self, grounds: Sequence[np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
         """Return the network's own (steps, 3F) displacements and accelerations, whatever the range."""
@@ -104,12 +119,15 @@ class Surrogate:
         order = sorted(range(len(grounds)), key=lambda index: len(grounds[index]))
         for start in range(0, len(order), BLOCK):
             block = order[start : start + BLOCK]
-            tensors = [torch.tensor(grounds[index], dtype=torch.float32) for index in block]
+            coarse = [self.stride.ground(grounds[index]) for index in block]
+            tensors = [torch.tensor(ground, dtype=torch.float32) for ground in coarse]
             with torch.no_grad():
-                outputs = self.network(torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True).to(self.device))
-            floors, accelerations = (output.cpu().numpy() for output in outputs)
-            for row, index in enumerate(block):
-                results[index] = (floors[row, : len(grounds[index])], accelerations[row, : len(grounds[index])])
+                outputs = self.network(
+                    torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True).to(self.device)
+                )
+            for row, (index, ground) in enumerate(zip(block, coarse, strict=True)):
+                histories = (output[row, : len(ground)].cpu().numpy() for output in outputs)
+                results[index] = self.stride.refine(grounds[index], ground, *histories)
         return [results[index] for index in range(len(grounds))]
 
     def judge(self, ground: np.ndarray, floors: np.ndarray) -> tuple[str | None, float]:
@@ -133,13 +151,17 @@ class Surrogate:
         started = time.perf_counter()
         grounds = [analysis_ground(shaking, self.dt, self.quiet) for shaking in shakings]
         histories = self.respond(grounds)
-        verdicts = [self.judge(ground, floors) for ground, (floors, _) in zip(grounds, histories, strict=True)]
+        verdicts = [
+            self.judge(ground, floors) for ground, (floors, _) in zip(grounds, histories, strict=True)
+        ]
         seconds = (time.perf_counter() - started) / max(1, len(shakings))
         answers = []
         for ground, history, (refusal, error) in zip(grounds, histories, verdicts, strict=True):
             floors, accelerations = (part.astype(float).reshape(len(ground), -1, 3) for part in history)
             joints = partial(self.joints.histories, history[0], graph.rank)
-            response = Response("surrogate", self.dt, ground, floors, accelerations, self.quiet, seconds, joints=joints)
+            response = Response(
+                "surrogate", self.dt, ground, floors, accelerations, self.quiet, seconds, joints=joints
+            )
             answers.append(Answer(None, refusal) if refusal else Answer(response, None, error))
         return answers
 
@@ -164,15 +186,18 @@ class Surrogate:
             "joints": {"recovery": self.joints.recovery, "learned": self.joints.learned},
             "network": self.weights,
         }
-        arrays = {f"{group}/{name}": array for group, named in groups.items() for name, array in named.items()}
+        arrays = {
+            f"{group}/{name}": array for group, named in groups.items() for name, array in named.items()
+        }
         metadata = {name: getattr(self, name) for name in ("dt", "quiet", "baseline", "facts")}
         metadata |= {"design": asdict(self.design), "validity": asdict(self.validity)}
         return ModelFile(_KIND, _VERSION, metadata, arrays)
 
 
-def load_surrogate(path: Path) -> Surrogate:
-    """Read a model file. It imports no torch until it predicts."""
-    saved = read_model_file(path, _KIND, _VERSION)
+def load_surrogate(path: Path | str) -> Surrogate:
+    """Read a model file, or a bundled model by its building's name. It imports no torch until it predicts."""
+    path = Path(path)
+    saved = read_model_file(path if path.exists() else bundled_models().get(str(path), path), _KIND, _VERSION)
 
     def group(prefix: str) -> dict[str, np.ndarray]:
         return {name.removeprefix(prefix): a for name, a in saved.arrays.items() if name.startswith(prefix)}
@@ -192,9 +217,9 @@ def load_surrogate(path: Path) -> Surrogate:
         raise InputError("This seismic model is incomplete. Train it again.", file=path) from error
 
 
-def bundled_models() -> list[Path]:
-    """Return the model files that ship with the package."""
-    return sorted(Path(str(files("structsolve") / "data")).glob("seismic_*.safetensors"))
+def bundled_models() -> dict[str, Path]:
+    """Return the model files that ship with the package, by their buildings' names."""
+    return {path.stem.removeprefix("seismic_"): path for path in sorted(DATA.glob("seismic_*.safetensors"))}
 
 
 def find_surrogate(structure: Structure, path: Path | None = None) -> Surrogate | None:
@@ -202,4 +227,6 @@ def find_surrogate(structure: Structure, path: Path | None = None) -> Surrogate 
     if path is not None:
         return load_surrogate(path)
     graph = building_graph(structure)
-    return next((model for model in map(load_surrogate, bundled_models()) if not model.misfit(graph)), None)
+    return next(
+        (model for model in map(load_surrogate, bundled_models().values()) if not model.misfit(graph)), None
+    )

@@ -25,11 +25,11 @@ class Validity:
         error_curve: ln(error) as a polynomial in ln(predicted peak drift), highest power first.
     """
 
-    directions: Sequence[str]
-    pga_g: float
-    linear_drift: float
-    drift: Sequence[float]
-    error_curve: Sequence[float]
+    directions: Sequence[str] = ()
+    pga_g: float = 0.0
+    linear_drift: float = 0.0
+    drift: Sequence[float] = (0.0, 0.0)
+    error_curve: Sequence[float] = (0.0,)
 
     @classmethod
     def of(cls, scores: Sequence[Score], linear_drifts: Sequence[float]) -> "Validity":
@@ -39,7 +39,7 @@ class Validity:
         # From the first collapse on, only the engine can tell whether the building stands.
         kept = finished & (drifts < np.nan_to_num(drifts, nan=np.inf)[~finished].min(initial=np.inf))
         if not kept.any():
-            return cls((), 0.0, 0.0, (0.0, 0.0), (0.0,))
+            return cls()
         scores = [score for score, keep in zip(scores, kept, strict=True) if keep]
         x, y = np.log(drifts[kept]), np.log([max(1 - score.history, 1e-6) for score in scores])
         degree = min(2, len(scores) // 6)

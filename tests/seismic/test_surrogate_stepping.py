@@ -31,7 +31,9 @@ def plain_torch(integrator, ground, solve, weights, bias):
     for shake in ground.permute(1, 2, 0):
         rows = gather @ state
         for k, (seen, springs, peaks, neurons, start) in enumerate(integrator.layers.tolist()):
-            drive = weights[:, start : start + (springs + peaks + neurons) * seen].unflatten(1, (-1, seen)) @ rows
+            drive = (
+                weights[:, start : start + (springs + peaks + neurons) * seen].unflatten(1, (-1, seen)) @ rows
+            )
             if k < len(integrator.layers) - 1:
                 a, b, c = drive.split([springs, peaks, neurons], dim=1)
                 slip, peak = memory.get(k, (0, torch.zeros_like(b)))
@@ -53,7 +55,10 @@ def test_compiled_loop_and_adjoint_match_autograd():
         parameter.data += 0.02 * torch.randn_like(parameter)
     # 18 records fill one block of lanes and start another; the shaking yields most springs.
     ground = 8 * torch.sin(torch.arange(40)[:, None] * torch.rand(18, 1, 2) * 0.5)
-    parts = [part.detach().requires_grad_() for part in (core._solve(), *core.cells(torch.randn(8, 2)))]
+    parts = [
+        part.detach().requires_grad_()
+        for part in (core._solve(), *core.cells(torch.randn(8, 2), *torch.ones(2, 8)))
+    ]
     compiled = core.integrator(ground, *parts)
     reference = plain_torch(core.integrator, ground.double(), *(part.double() for part in parts))
     pull = torch.randn_like(compiled) / compiled.detach().std(dim=(1, 2, 3), keepdim=True)
@@ -88,7 +93,9 @@ def test_equivalent_lines_have_the_storeys_stiffness():
     system, stiffness = shear_building(3)
     positions, springs = system.equivalent_lines()
     drifts = system.drift_map(positions).reshape(12, -1)
-    assert drifts.T @ (springs.reshape(-1, 1) * drifts) == pytest.approx(stiffness, abs=1e-9 * stiffness.max())
+    assert drifts.T @ (springs.reshape(-1, 1) * drifts) == pytest.approx(
+        stiffness, abs=1e-9 * stiffness.max()
+    )
 
 
 def test_untrained_core_is_odd_and_rests_without_shaking():

@@ -67,8 +67,12 @@ class Cells(nn.Module):
             matrix[:, INPUTS : INPUTS + springs] += 0.2 * own[:, None] * torch.rand(units, springs)
         return matrix
 
-    def forward(self, codes: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the weights (cells, entries) and the bias (cells, rows) for codes (cells, codes)."""
+    def forward(self, codes: Tensor, inward: Tensor, outward: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the weights (cells, entries) and the bias (cells, rows) for codes (cells, codes).
+
+        Args:
+            inward: (cells,) factors on each cell's inputs; `outward` has those on its outputs.
+        """
         scale, sign, mirror = (part.to(codes.device) for part in (self.scale, self.sign, self.mirror))
         matrices = []
         for shared, coded, own in zip(self.shared, self.coded, self.own, strict=True):
@@ -79,6 +83,11 @@ class Cells(nn.Module):
             image = raw.flatten(1).index_select(1, order).view_as(raw) * (sign[rows, None] * sign[:seen])
             odd = (raw + image) / 2
             matrix = odd[0] + torch.lerp(odd[1:], raw[1:], _ASYMMETRY)
-            matrices.append((matrix * (scale[:seen] / scale[rows, None])).flatten(1))
+            reads = (
+                torch.where(torch.arange(seen, device=codes.device) < INPUTS, inward[:, None], 1)
+                * scale[:seen]
+            )
+            matrices.append((matrix / scale[rows, None] * reads[:, None]).flatten(1))
+        matrices[-1] = matrices[-1] * outward[:, None]
         bias = (self.bias + self.bias[mirror[: len(self.bias)]]) / 2**0.5
         return torch.cat(matrices, dim=1), bias + _CODE_GAIN * codes @ self.coded_bias

@@ -14,6 +14,18 @@ UNIT_DRIFT = 0.005
 _LINEAR_GAINS = {"stiffness": 0.02, "damping": 0.3, "inertia": 0.02}
 
 
+class Calibration(nn.Module):
+    """The logarithms of a few factors on the whole building: what one event's measurements can tell.
+
+    Attributes:
+        stiffness, drift: Along x and along y. `drift` stretches the hysteresis, so it sets the strength.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stiffness, self.drift, self.damping = (nn.Parameter(torch.zeros(size)) for size in (2, 2, 1))
+
+
 class HystereticCore(nn.Module):
     """Integrates M·ü + C·u̇ + K·e = −M·üg, where e is the elastic part of the displacement u.
 
@@ -23,9 +35,7 @@ class HystereticCore(nn.Module):
     displacement, and K makes the step implicit, so that a step needs no iteration.
     """
 
-    def __init__(
-        self, system: FloorSystem, dt: float, codes: int, layers: tuple[tuple[int, int, int], ...] = LAYERS
-    ) -> None:
+    def __init__(self, system: FloorSystem, dt: float, codes: int, stride: int = 1) -> None:
         super().__init__()
         self.dt = dt
         n = len(system.mass)
@@ -33,11 +43,16 @@ class HystereticCore(nn.Module):
         length = np.sqrt(system.mass[0::3].sum())
         positions, stiffness = system.equivalent_lines()
         lines = system.drift_map(positions) @ system.modes * (length / UNIT_DRIFT)
-        self.cells = Cells(4 * system.floors, codes, layers)
+        self.cells = Cells(4 * system.floors, codes, LAYERS)
         self.integrator = Integrator(dt, _gather(lines, system.periods), self.cells.table)
         self.changes = nn.ParameterDict({name: torch.zeros(n, n) for name in _LINEAR_GAINS})
+        self.calibration = Calibration()
         self.implicit = nn.Parameter(torch.zeros(n))
+        # A smaller β than 1/4 makes a long step stretch periods no more than the engine's short ones do.
+        # Fast modes keep 1/4, which is stable at any step.
+        beta = np.interp(system.frequencies * dt, (0.7, 1.4), (1 / 12 + 1 / (6 * stride**2), 1 / 4))
         constants = {
+            "reach": beta * dt**2,
             "frequencies": system.frequencies,
             "damping": system.damping,
             "participation": system.participation / length,
@@ -54,9 +69,16 @@ class HystereticCore(nn.Module):
             ground: (records, steps, 2) m/s².
             codes: (4F, codes), in the order storey, direction, side.
         """
-        predicted, acceleration = self.integrator(ground, self._solve(), *self.cells(codes))
+        stiffness, drift = (
+            logarithms.exp().repeat_interleave(2).repeat(len(codes) // 4)
+            for logarithms in (self.calibration.stiffness, self.calibration.drift)
+        )
+        cells = self.cells(codes, 1 / drift, stiffness * drift)
+        predicted, acceleration = self.integrator(ground, self._solve(), *cells)
         to_floors = self.get_buffer("to_floors")
-        return torch.add(predicted, acceleration, alpha=self.dt**2 / 4) @ to_floors, acceleration @ to_floors
+        return torch.addcmul(
+            predicted, acceleration, self.get_buffer("reach").float()
+        ) @ to_floors, acceleration @ to_floors
 
     def _solve(self) -> Tensor:
         """Return the map from the state, the ground's acceleration and the cells' outputs to ü."""
@@ -64,9 +86,10 @@ class HystereticCore(nn.Module):
         change = {name: gain * self.changes[name].double() for name, gain in _LINEAR_GAINS.items()}
         stiffness = omega[:, None] * change["stiffness"] * omega
         root = (damping.diagonal() + 0.02 * omega).sqrt()
-        damping = damping + root[:, None] * change["damping"] * root
+        damping = damping * self.calibration.damping.exp() + root[:, None] * change["damping"] * root
         inertia = torch.eye(len(omega), device=omega.device) + change["inertia"]
-        implicit = torch.diag((self.dt * omega / 2) ** 2 * (1 + self.implicit))
+        stiffer = self.calibration.stiffness.max().exp()
+        implicit = torch.diag(self.get_buffer("reach") * omega**2 * (1 + self.implicit) * stiffer)
         loads = [stiffness, damping, self.get_buffer("participation"), self.get_buffer("restoring")]
         return -torch.linalg.solve(inertia + self.dt / 2 * damping + implicit, torch.cat(loads, 1)).float()
 

@@ -27,7 +27,9 @@ class Correction(nn.Module):
         self.rate_scale = period / (2 * np.pi * dt)
         lines = system.edge_drifts / UNIT_DRIFT
         twist = (lines[:, 0, 0] - lines[:, 0, 1] + lines[:, 1, 1] - lines[:, 1, 0]) / 4
-        to_drifts = np.stack([*lines.mean(axis=2).transpose(1, 0, 2), twist], axis=1).reshape(len(system.mass), -1)
+        to_drifts = np.stack([*lines.mean(axis=2).transpose(1, 0, 2), twist], axis=1).reshape(
+            len(system.mass), -1
+        )
         for name, matrix in (("to_drifts", to_drifts), ("to_floors", np.linalg.pinv(to_drifts))):
             self.register_buffer(name, torch.tensor(matrix.T).float(), persistent=False)
         self.mechformer = Mechformer(15, embedding, 9, width=width, blocks=1, features=width, positions=False)
@@ -43,7 +45,9 @@ class Correction(nn.Module):
             drift, rate = (part.unflatten(1, (-1, self.stride)) for part in (drift, rate))
             high, low = drift[:, :-1].amax(dim=2), drift[:, :-1].amin(dim=2)
             high, low = high.cummax(dim=1).values, low.cummin(dim=1).values
-            tokens = torch.stack([drift[:, :-1, -1], rate[:, :-1, -1], drift[:, :-1].mean(dim=2), high, low], -1)
+            tokens = torch.stack(
+                [drift[:, :-1, -1], rate[:, :-1, -1], drift[:, :-1].mean(dim=2), high, low], -1
+            )
             tokens = torch.asinh(3 * tokens).unflatten(2, (-1, 3)).transpose(1, 2).flatten(3).flatten(0, 1)
         gains = _GAIN * self.mechformer(tokens, embeddings.repeat(records, 1))
         gains = gains.view(records, len(embeddings), -1, 3, 3).permute(3, 0, 2, 1, 4).flatten(3)

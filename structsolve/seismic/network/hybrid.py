@@ -17,10 +17,13 @@ class HybridNetwork(nn.Module):
     """HGIN's embeddings, pooled near each frame line, give that line's cell its code.
 
     Args:
+        stride: The engine's steps in `dt`.
         use_graph: Without it, a cell's code comes from its place and stiffness alone. For ablations.
     """
 
-    def __init__(self, graph: BuildingGraph, system: FloorSystem, dt: float, *, use_graph: bool = True) -> None:
+    def __init__(
+        self, graph: BuildingGraph, system: FloorSystem, dt: float, stride: int, *, use_graph: bool = True
+    ) -> None:
         super().__init__()
         self.hgin = Hgin(graph, _WIDTH)
         pooling = _pooling(graph, system, self.hgin.kinds)
@@ -29,9 +32,14 @@ class HybridNetwork(nn.Module):
         self.register_buffer("places", torch.tensor(_places(system)).float(), persistent=False)
         self.from_graph = nn.Linear(len(self.hgin.kinds) * _WIDTH, _CODES, bias=False)
         self.from_place = nn.Linear(self.get_buffer("places").shape[1], _CODES, bias=False)
-        self.core = HystereticCore(system, dt, _CODES)
+        self.core = HystereticCore(system, dt, _CODES, stride)
         self.correction = Correction(system, dt, 4 * _CODES, _WIDTH)
         self.register_buffer("corrects", torch.tensor(False))
+
+    def borrow_law(self, other: "HybridNetwork") -> None:
+        """Start from the hysteretic law that all cells of another building share."""
+        self.core.cells.shared.load_state_dict(other.core.cells.shared.state_dict())
+        self.core.cells.bias.data.copy_(other.core.cells.bias)
 
     def codes(self) -> Tensor:
         """Return each cell's code, (4F, codes)."""
@@ -39,7 +47,9 @@ class HybridNetwork(nn.Module):
         if self.use_graph:
             shares = self.get_buffer("pooling").split(self.hgin.counts, dim=1)
             embeddings = self.hgin().split(self.hgin.counts)
-            pooled = torch.cat([share @ nodes for share, nodes in zip(shares, embeddings, strict=True)], dim=1)
+            pooled = torch.cat(
+                [share @ nodes for share, nodes in zip(shares, embeddings, strict=True)], dim=1
+            )
             codes = codes + self.from_graph(pooled - pooled.mean(dim=0))
         return codes.tanh()
 

@@ -40,7 +40,9 @@ def _primitive(result: Any, emit: Callable[..., Any]) -> Any:
                 context.make_array(kind)(context, builder, value).data
                 if isinstance(kind, types.Array)
                 else value
-                for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, values[0]), strict=True)
+                for kind, value in zip(
+                    signature.args[0], cgutils.unpack_tuple(builder, values[0]), strict=True
+                )
             ]
             return emit(builder, *unpacked)
 
@@ -89,7 +91,9 @@ def _tile(height: int) -> Any:
         matrix, start, down, across, depth, source, first, target, row, add = arguments
         places = [_row(builder, target, builder.add(row, row.type(i))) for i in range(height)]
         sums = [
-            cgutils.alloca_once_value(builder, builder.select(add, builder.load(place, align=4), _VECTOR(None)))
+            cgutils.alloca_once_value(
+                builder, builder.select(add, builder.load(place, align=4), _VECTOR(None))
+            )
             for place in places
         ]
         with cgutils.for_range(builder, depth) as loop:
@@ -119,7 +123,9 @@ _define(operator.truediv, "fdiv")
 
 load = _primitive(_lanes, lambda b, array, row: b.load(_row(b, array, row), align=4))
 """load(array, row)"""
-store = _primitive(types.void, lambda b, array, row, value: b.store(value, _row(b, array, row), align=4) and None)
+store = _primitive(
+    types.void, lambda b, array, row, value: b.store(value, _row(b, array, row), align=4) and None
+)
 """store(array, row, value)"""
 splat = _primitive(_lanes, _splat)
 """splat(float32): the number in every lane."""

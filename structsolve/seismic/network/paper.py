@@ -29,7 +29,9 @@ class PaperNetwork(nn.Module):
         diagonals = graph.xyz[:, :2] @ np.array([[1, 1, -1, -1], [1.01, -1.01, 1.01, -1.01]])
         on_floor = graph.joint_floor[:, None] == np.arange(system.floors)
         corners = np.unique(np.where(on_floor[..., None], diagonals[:, None], -np.inf).argmax(axis=0))
-        follow = system.joint_map(graph.xyz[corners], graph.joint_floor[corners]).reshape(2 * len(corners), -1)
+        follow = system.joint_map(graph.xyz[corners], graph.joint_floor[corners]).reshape(
+            2 * len(corners), -1
+        )
         self.register_buffer("corners", torch.tensor(corners), persistent=False)
         self.register_buffer("to_floors", torch.tensor(np.linalg.pinv(follow).T).float(), persistent=False)
 

@@ -20,7 +20,17 @@ Inputs, layers and the columns of `solve` come in multiples of sixteen. Every la
 
 import numpy as np
 
-from structsolve.seismic.network.lanes import LANES, compiled, if_less, load, multiply, splat, sqrt, store, transpose
+from structsolve.seismic.network.lanes import (
+    LANES,
+    compiled,
+    if_less,
+    load,
+    multiply,
+    splat,
+    sqrt,
+    store,
+    transpose,
+)
 
 
 @compiled
@@ -142,7 +152,11 @@ def step_backward(
             for k in range(len(layers) - 2, -1, -1):
                 seen, springs, peaks, neurons = layers[k, 0], layers[k, 1], layers[k, 2], layers[k, 3]
                 for r in range(seen, seen + springs):
-                    stress, d_stress, d_slip = load(tape, cell + r), load(d_rows, r), load(d_memory, c * rows + r)
+                    stress, d_stress, d_slip = (
+                        load(tape, cell + r),
+                        load(d_rows, r),
+                        load(d_memory, c * rows + r),
+                    )
                     store(d_rows, r, if_less(stress * stress, one, d_stress, d_slip))
                     store(d_memory, c * rows + r, if_less(stress * stress, one, d_slip - d_stress, zero))
                 for r in range(seen + springs, seen + springs + peaks):
@@ -167,5 +181,7 @@ def step_backward(
                     seen, units = layers[k, 0], layers[k, 1] + layers[k, 2] + layers[k, 3]
                     if j * LANES < seen:
                         row = (own + layers[k, 4]) // LANES + j * units
-                        multiply(d_rows, (seen * LANES, units, LANES, LANES, 1), strip, 0, d_weights, row, True)
+                        multiply(
+                            d_rows, (seen * LANES, units, LANES, LANES, 1), strip, 0, d_weights, row, True
+                        )
             multiply(gather, (c * inputs * 2 * n, 2 * n, inputs, 1, 2 * n), d_rows, 0, d_state, 0, True)
