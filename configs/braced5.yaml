@@ -1,4 +1,4 @@
-title: Five-storey steel frame with cross braces
+title: Five-storey steel frame, cross-braced along x, with moment frames along y
 units: {length: m, force: kN}
 materials:
   S355: {type: steel, fy: 355 MPa, E: 210 GPa}
@@ -11,15 +11,13 @@ storeys:
     height: 4.0
     columns: HE 300 B
     beams:
-      - IPE 400                                         # moment connections along y, the columns' strong way
-      - {along: x, section: IPE 400, ends: hinge}
+      - IPE 360                                         # moment connections along y, the columns' strong way
+      - {along: x, section: IPE 360, ends: hinge}
     slab: 0.12
     load: 3 kPa
     braces:
       - {between: [A2, A3], section: lower brace, pattern: x}
       - {between: [C2, C3], section: lower brace, pattern: x}
-      - {between: [A1, B1], section: upper brace, pattern: x}
-      - {between: [A4, B4], section: upper brace, pattern: x}
   - {<<: *lower, repeat: 2, height: 3.6}
   - <<: *lower
     repeat: 2
@@ -28,6 +26,4 @@ storeys:
     braces:
       - {between: [A2, A3], section: upper brace, pattern: x}
       - {between: [C2, C3], section: upper brace, pattern: x}
-      - {between: [A1, B1], section: upper brace, pattern: x}
-      - {between: [A4, B4], section: upper brace, pattern: x}
 damping: 0.03

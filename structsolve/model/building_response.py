@@ -66,6 +66,7 @@ class Response:
         status: Unless it is "finished", the arrays end where the analysis stopped.
         joints: Builds the (T, n, 6) float32 history of every joint, or is None if that was not kept.
         halvings: How often a time step had to be halved.
+        substeps: Steps of the integration from one sample to the next.
     """
 
     method: str
@@ -78,6 +79,7 @@ class Response:
     status: Status = "finished"
     joints: Callable[[], np.ndarray] | None = None
     halvings: int = 0
+    substeps: int = 1
 
     @property
     def time(self) -> np.ndarray:

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from structsolve.mechanics.nonlinear.kernel.arrays import aligned, build_blocks, new_skyline, new_state, padded
+from structsolve.mechanics.nonlinear.kernel.arrays import (
+    aligned,
+    build_blocks,
+    new_skyline,
+    new_state,
+    padded,
+)
 from structsolve.mechanics.nonlinear.kernel.newton import HALVINGS, STALE, STALENESS, Step
 from structsolve.mechanics.nonlinear.kernel.stepping import Dynamics, march
 from structsolve.mechanics.nonlinear.linear import condense
@@ -15,7 +21,7 @@ from structsolve.model.building_response import LinearModel, Pushover
 from structsolve.model.errors import InputError
 from structsolve.model.structure import Structure
 
-PRECISION = 1e-8
+PRECISION = 1e-9
 _STRETCH = 128  # steps between looks at the drifts
 _JACK = 30.0  # the stiffness of a pushover's jack, over the building's
 
@@ -70,10 +76,14 @@ class Engine(Solver):
         jack = stiffness * (travel + forces @ self._settled[self.system.joint_size :])
         loads = np.column_stack([np.outer(jack, forces), np.ones(steps + 1)])
         stretches = self._march(loads, spring=np.sqrt(stiffness) * forces)
-        motions = np.vstack([np.zeros_like(forces), *(s.unknowns[:, self.system.joint_size :] for s in stretches)])
+        motions = np.vstack(
+            [np.zeros_like(forces), *(s.unknowns[:, self.system.joint_size :] for s in stretches)]
+        )
         factors = stiffness * (travel[: len(motions)] - motions @ forces)
         shape = (len(motions), len(floors), 3)
-        return Pushover(np.outer(factors, forces).reshape(shape), motions.reshape(shape), len(motions) > steps)
+        return Pushover(
+            np.outer(factors, forces).reshape(shape), motions.reshape(shape), len(motions) > steps
+        )
 
     def _stretches(self, ground: np.ndarray, dt: float, joints: bool) -> Iterator[Stretch]:
         loads = np.ones((len(ground), len(self.linear.mass) + 1))
@@ -88,7 +98,9 @@ class Engine(Solver):
             array[...] = saved
         size, count = self.system.size, len(self.linear.mass)
         floor_terms = np.zeros(count), np.zeros(count), np.zeros(count) if spring is None else spring
-        step = Step(np.zeros(size), *floor_terms, *(aligned(padded(size)) for _ in range(5)), np.zeros(5, int))
+        step = Step(
+            np.zeros(size), *floor_terms, *(aligned(padded(size)) for _ in range(5)), np.zeros(5, int)
+        )
         step.counts[STALENESS] = STALE
         rayleigh, mass = (self.linear.rayleigh, self.linear.mass) if dt else ((0.0, 0.0), np.zeros(count))
         at_rest = np.zeros(count), np.zeros(count), np.zeros((2, size)), np.zeros(1)
@@ -100,6 +112,8 @@ class Engine(Solver):
             step.counts[HALVINGS] = 0
             done = march(self._blocks, self._state, self._skyline, step, now, rows, unknowns, accelerations)
             if done:
-                yield Stretch(unknowns[:done] - self._settled, accelerations[:done], int(step.counts[HALVINGS]))
+                yield Stretch(
+                    unknowns[:done] - self._settled, accelerations[:done], int(step.counts[HALVINGS])
+                )
             if done < len(unknowns):
                 return

@@ -65,9 +65,14 @@ def member_fibres(
         inner = sizes["d"] / 2 - bars.cover
         groups = [_rings(inner, sizes["d"] / 2, 1), _rings(0, inner, 3), _rings(inner, inner, 1, spread)]
     else:
-        groups = _reinforced_rectangle(sizes.get("tw", sizes["b"]), sizes["h"], bars, spread, 10 if flat else 6)
+        groups = _reinforced_rectangle(
+            sizes.get("tw", sizes["b"]), sizes["h"], bars, spread, 10 if flat else 6
+        )
     if section.shape == "tee":
-        top, (inner, outer) = (sizes["h"] / 2 - sizes["tf"], sizes["h"] / 2), (sizes["tw"] / 2, sizes["b"] / 2)
+        top, (inner, outer) = (
+            (sizes["h"] / 2 - sizes["tf"], sizes["h"] / 2),
+            (sizes["tw"] / 2, sizes["b"] / 2),
+        )
         flanges = [_patch(side, top, 2, 4) for side in ((-outer, -inner), (inner, outer))]
         groups[0] = np.vstack([groups[0], *flanges])
     return _centred(groups, material, materials[bars.material], _CRACKED_TORSION * torsion, flat)

@@ -57,7 +57,9 @@ def condense(
     stiffness = motions.T @ (matrix @ motions)
     modes = _modes(building.floors, stiffness, loaded=tangent is not None)
     a, b = rayleigh or _rayleigh(modes, building.damping)
-    initial = stiffness if tangent is None else motions.T @ (pattern.assemble(blocks(system.stiffness)) @ motions)
+    initial = (
+        stiffness if tangent is None else motions.T @ (pattern.assemble(blocks(system.stiffness)) @ motions)
+    )
     mass, recovery = building.floors.masses, np.moveaxis(system.joint_motions(motions.T), 0, 2)
     return LinearModel(mass, stiffness, recovery, modes, (a, b), a * np.diag(mass) + b * initial)
 
@@ -93,7 +95,9 @@ def _modes(floors: Floors, stiffness: np.ndarray, *, loaded: bool) -> Modes:
     directions /= np.linalg.norm(directions, axis=0)
     # Modes of one period, as in a square building, may be mixed at will: turn them onto x and y.
     for alike in np.split(np.arange(len(squares)), np.flatnonzero(np.diff(squares) > 1e-7 * squares[1:]) + 1):
-        vectors[:, alike] = vectors[:, alike] @ np.linalg.qr(vectors[:, alike].T @ directions[:, :2], "complete")[0]
+        vectors[:, alike] = (
+            vectors[:, alike] @ np.linalg.qr(vectors[:, alike].T @ directions[:, :2], "complete")[0]
+        )
     shares = vectors.T @ directions
     signs = np.sign(shares[np.arange(len(shares)), np.abs(shares).argmax(axis=1)])
     return Modes(2 * np.pi / np.sqrt(squares), vectors * np.where(signs, signs, 1) / root[:, None], shares**2)

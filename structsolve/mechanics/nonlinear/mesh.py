@@ -129,7 +129,9 @@ def _walls(structure: Structure) -> tuple[list[Element], list[np.ndarray], np.nd
     @cache
     def fibres(section: int, material: int) -> Fibres:
         bars = cast(Bars, building.bars[section])
-        return wall_fibres(structure.sections[section], structure.materials[material], bars, structure.materials)
+        return wall_fibres(
+            structure.sections[section], structure.materials[material], bars, structure.materials
+        )
 
     def middle(name: str, first: int, second: int, arm: Fibres) -> int:
         """Return the node in the middle of an edge, and lay the edge's arms the first time."""
@@ -143,7 +145,9 @@ def _walls(structure: Structure) -> tuple[list[Element], list[np.ndarray], np.nd
             node = len(xyz) + len(centres)
             centres.append(centre)
             corners.append((first, second))
-            chain = sorted([*chain, (node, centre)], key=lambda link: float(np.linalg.norm(link[1] - xyz[first])))
+            chain = sorted(
+                [*chain, (node, centre)], key=lambda link: float(np.linalg.norm(link[1] - xyz[first]))
+            )
         axes = space_axes((xyz[second] - xyz[first])[None])[0]
         for (a, start), (b, end) in pairwise(chain):
             elements.append(Element(name, BEAM, (a, b), float(np.linalg.norm(end - start)), axes, arm))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -10,7 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsolve.mechanics.nonlinear.clock import analysis_ground, default_step, quiet_seconds
+from structsolve.mechanics.nonlinear.clock import (
+    analysis_ground,
+    default_step,
+    integration_step,
+    quiet_seconds,
+)
 from structsolve.mechanics.nonlinear.linear import condense
 from structsolve.mechanics.nonlinear.mesh import build_mesh
 from structsolve.mechanics.nonlinear.system import build_system
@@ -42,7 +48,8 @@ class Solver(ABC):
 
     Attributes:
         linear: Its model at the initial stiffness.
-        dt: The default time step, s.
+        dt: The default step of a history, s.
+        step: The longest step of the integration, s.
         quiet: Seconds of still ground that follow each record.
     """
 
@@ -53,6 +60,8 @@ class Solver(ABC):
         self.building = self.system.mesh.building
         self.linear = condense(self.system)
         self.dt, self.quiet = default_step(self.linear.modes), quiet_seconds(self.linear.modes)
+        self.step = integration_step(self.linear.modes, self.building.damping)
+        self._drifts = self.building.drift_matrix().reshape(-1, len(self.linear.mass)).T
 
     @abstractmethod
     def _stretches(self, ground: np.ndarray, dt: float, joints: bool) -> Iterator[Stretch]:
@@ -61,37 +70,54 @@ class Solver(ABC):
     def run(
         self, shaking: Shaking, dt: float | None = None, joints: bool = True, progress: Progress | None = None
     ) -> Response:
-        """Return the response to a whole record and the still ground after it."""
-        dt = dt or self.dt
-        return self.integrate(analysis_ground(shaking, dt, self.quiet), dt, joints, progress)
+        """Return the response to a whole record and the still ground after it.
+
+        Args:
+            dt: A step in s for the record, the integration and the history alike, instead of the defaults.
+        """
+        ground = analysis_ground(shaking, dt or self.dt, self.quiet)
+        return self.integrate(ground, dt or self.dt, joints, progress, substeps=1 if dt else None)
 
     def integrate(
-        self, ground: np.ndarray, dt: float, joints: bool = False, progress: Progress | None = None
+        self,
+        ground: np.ndarray,
+        dt: float,
+        joints: bool = False,
+        progress: Progress | None = None,
+        substeps: int | None = None,
     ) -> Response:
-        """Return the response to (steps, 2) ground accelerations in m/s². Its `status` says how it ended."""
+        """Return the response to (samples, 2) ground accelerations in m/s². Its `status` says how it ended.
+
+        Args:
+            joints: Whether to keep every joint's history.
+            substeps: Steps from one sample to the next; by default enough that none is longer than `step`.
+        """
         started = time.perf_counter()
-        system, split = self.system, self.system.joint_size
-        floors, accelerations = np.zeros((2, len(ground), system.size - split))
-        kept = np.zeros((len(ground) * joints, system.size), np.float32)
-        drift_matrix = self.building.drift_matrix().reshape(-1, floors.shape[1]).T
-        limit, vertical = self.building.collapse_drift, system.node_freedoms[:, 2]
-        done, halvings, collapsed = 1, 0, False
-        for stretch in self._stretches(ground, dt, joints):
-            fallen = np.abs(stretch.unknowns[:, split:] @ drift_matrix).max(axis=1) >= limit
-            sunk = -stretch.unknowns[-1, vertical[vertical >= 0]].min(initial=0)
-            fallen[-1] |= sunk >= limit * self.building.floors.heights.max()
-            collapsed = bool(fallen.any())
-            count = int(fallen.argmax()) + 1 if collapsed else len(fallen)
+        substeps = substeps or math.ceil(round(dt / self.step, 6))
+        places = np.arange((len(ground) - 1) * substeps + 1) / substeps
+        fine = np.column_stack([np.interp(places, np.arange(len(ground)), column) for column in ground.T])
+        size, split = self.system.size, self.system.joint_size
+        floors, accelerations = np.zeros((2, len(ground), size - split))
+        kept = np.zeros((len(ground) * joints, size), np.float32)
+        done, steps, halvings, fall = 1, 0, 0, None
+        for stretch in self._stretches(fine, dt / substeps, joints):
+            samples = slice(-(steps + 1) % substeps, None, substeps)
+            unknowns = stretch.unknowns[samples]
+            fall = self._first_collapse(unknowns, stretch.unknowns[-1])
+            count = len(unknowns) if fall is None else fall + 1
             rows = slice(done, done + count)
-            floors[rows], accelerations[rows] = stretch.unknowns[:count, split:], stretch.accelerations[:count]
+            floors[rows], accelerations[rows] = (
+                unknowns[:count, split:],
+                stretch.accelerations[samples][:count],
+            )
             if joints:
-                kept[rows] = stretch.unknowns[:count]
-            done, halvings = done + count, halvings + stretch.halvings
-            if collapsed:
+                kept[rows] = unknowns[:count]
+            done, steps, halvings = done + count, steps + len(stretch.unknowns), halvings + stretch.halvings
+            if fall is not None:
                 break
             if progress:
                 progress(done, len(ground))
-        status: Status = "collapsed" if collapsed else "finished" if done == len(ground) else "not converged"
+        unfallen: Status = "finished" if done == len(ground) else "not converged"
         return Response(
             self.method,
             dt,
@@ -100,21 +126,38 @@ class Solver(ABC):
             accelerations[:done].reshape(done, -1, 3),
             self.quiet,
             time.perf_counter() - started,
-            status,
-            partial(system.joint_motions, kept[:done]) if joints else None,
+            unfallen if fall is None else "collapsed",
+            partial(self.system.joint_motions, kept[:done]) if joints else None,
             halvings,
+            substeps,
         )
+
+    def _first_collapse(self, unknowns: np.ndarray, last: np.ndarray) -> int | None:
+        """Return the first row at the collapse drift, or the final row if a joint has sunk as far by `last`."""
+        limit, vertical = self.building.collapse_drift, self.system.node_freedoms[:, 2]
+        fallen = np.abs(unknowns[:, self.system.joint_size :] @ self._drifts).max(axis=1) >= limit
+        if fallen.any():
+            return int(fallen.argmax())
+        sunk = -last[vertical[vertical >= 0]].min(initial=0) >= limit * self.building.floors.heights.max()
+        return len(unknowns) - 1 if sunk else None
 
     def _check_standing(self, unknowns: np.ndarray, share: float) -> None:
         """Refuse a building that failed past a `share` of its weight, or that only hardening holds up."""
         system = self.system
         deformations = np.einsum("mrs,ms->mr", system.maps, unknowns[system.freedoms])
         lengths = np.array([element.length for element in system.mesh.elements])
-        turns, strains = np.abs(deformations[:, [1, 2, 4, 5]]).max(axis=1), np.abs(deformations[:, 3]) / lengths
+        turns, strains = (
+            np.abs(deformations[:, [1, 2, 4, 5]]).max(axis=1),
+            np.abs(deformations[:, 3]) / lengths,
+        )
         excess = np.maximum(turns / _MOST_TURN, strains / _MOST_STRAIN)
         if share < 1 or excess.max() > 1:
             name = quoted(system.mesh.elements[excess.argmax()].name)
-            symptom = f"it gives way past {share:.0%} of it, and {name} deforms most" if share < 1 else f"{name} fails"
+            symptom = (
+                f"it gives way past {share:.0%} of it, and {name} deforms most"
+                if share < 1
+                else f"{name} fails"
+            )
             raise NoAnswerError(
                 f"The building cannot carry its own weight: {symptom}. Strengthen it, and check the loads' units."
             )

@@ -81,10 +81,15 @@ def build_system(mesh: Mesh) -> System:
 
     on_floor = mesh.floor >= 0
     node_maps = np.tile(np.eye(6), (len(mesh.xyz), 1, 1))
-    node_maps[on_floor, :2, 5] = (mesh.xyz[on_floor, :2] - floors.centre[mesh.floor[on_floor]])[:, ::-1] * [-1, 1]
+    node_maps[on_floor, :2, 5] = (mesh.xyz[on_floor, :2] - floors.centre[mesh.floor[on_floor]])[:, ::-1] * [
+        -1,
+        1,
+    ]
     local = _local_maps(np.array([e.axes for e in elements]), lengths)
     local *= np.hstack([carried, upright, upright])[:, :, None]
-    maps = np.concatenate([local[:, :, :6] @ node_maps[nodes[:, 0]], local[:, :, 6:] @ node_maps[nodes[:, 1]]], 2)
+    maps = np.concatenate(
+        [local[:, :, :6] @ node_maps[nodes[:, 0]], local[:, :, 6:] @ node_maps[nodes[:, 1]]], 2
+    )
 
     # A rotation that nothing resists, as where only braces meet, is no unknown.
     free, resisted = ~mesh.held, np.zeros(mesh.held.shape, bool)
@@ -157,5 +162,7 @@ def _narrow_order(xyz: np.ndarray, nodes: np.ndarray, counts: np.ndarray) -> np.
 
     best = min([reverse_cuthill_mckee(links + links.T, symmetric_mode=True), *sweeps], key=profile)
     if profile(best) > _LARGEST_PROFILE:
-        raise InputError("This building's matrix would need over 700 MB. Use a coarser grid, or model one wing.")
+        raise InputError(
+            "This building's matrix would need over 700 MB. Use a coarser grid, or model one wing."
+        )
     return best

@@ -165,14 +165,24 @@ def _values(system: System) -> np.ndarray:
             concrete = laws.Concrete(1.0, 1.0, 2.0)
             if fibres.concrete_material:
                 concrete = laws.concrete_law(fibres.concrete_material, length, confined=confined)
-            fall = (1 - laws.CRUSHED_SHARE) * concrete.strength / (concrete.crushed_strain - concrete.peak_strain)
+            fall = (
+                (1 - laws.CRUSHED_SHARE)
+                * concrete.strength
+                / (concrete.crushed_strain - concrete.peak_strain)
+            )
             values += [*concrete, concrete.modulus / (2 * concrete.peak_strain), fall]
         steel = laws.steel_law(fibres.steel_material)
         values += [steel.modulus, steel.hardening * steel.modulus, (1 - steel.hardening) * steel.strength]
         return values + list(laws.buckling_law(fibres, length) if kind == BRACE else (0.0, 0.0))
 
     rows = [
-        [e.length, e.load, 1 / (e.shear_stiffness * e.length), *carried, *of_section(e.fibres, e.length, e.kind)]
+        [
+            e.length,
+            e.load,
+            1 / (e.shear_stiffness * e.length),
+            *carried,
+            *of_section(e.fibres, e.length, e.kind),
+        ]
         for e, carried in zip(system.mesh.elements, system.carried[:, 1:].tolist(), strict=True)
     ]
     return np.column_stack([rows, [e.restrained for e in system.mesh.elements]])

@@ -17,14 +17,25 @@ from structsolve.mechanics.nonlinear.kernel.arrays import (
     Blocks,
     State,
 )
-from structsolve.mechanics.nonlinear.kernel.lanes import Lanes, at, compiled, inlined, lanes, put, total, where
+from structsolve.mechanics.nonlinear.kernel.lanes import (
+    Lanes,
+    at,
+    compiled,
+    inlined,
+    lanes,
+    put,
+    total,
+    where,
+)
 from structsolve.mechanics.nonlinear.kernel.materials import brace
 from structsolve.mechanics.nonlinear.kernel.sections import remember, respond
 from structsolve.mechanics.nonlinear.laws import STATIONS, WEIGHTS
 
 # Element forces 1 to 5 each load one component of a section, by these factors at the five sections.
 _COMPONENT = np.array([2, 2, 0, 1, 1])
-_FACTOR = np.column_stack([1 - STATIONS, STATIONS, np.ones(SECTIONS), 1 - STATIONS, STATIONS]).astype(np.float32)
+_FACTOR = np.column_stack([1 - STATIONS, STATIONS, np.ones(SECTIONS), 1 - STATIONS, STATIONS]).astype(
+    np.float32
+)
 _TRIANGLE = np.array([[0, 1, 3], [1, 2, 4], [3, 4, 5]])[np.ix_(_COMPONENT, _COMPONENT)]
 
 
@@ -54,7 +65,11 @@ def _dot(first: tuple, second: tuple) -> Lanes:
 def _flexed(state: State, b: int, s: int, forces: tuple) -> tuple:
     """Return the strains that some forces cause in a section, by its tangent."""
     f00, f10, f11 = _three(state.flexibility, b, s)
-    f20, f21, f22 = at(state.flexibility, (b, s, 3)), at(state.flexibility, (b, s, 4)), at(state.flexibility, (b, s, 5))
+    f20, f21, f22 = (
+        at(state.flexibility, (b, s, 3)),
+        at(state.flexibility, (b, s, 4)),
+        at(state.flexibility, (b, s, 5)),
+    )
     return _dot((f00, f10, f20), forces), _dot((f10, f11, f21), forces), _dot((f20, f21, f22), forces)
 
 
@@ -81,7 +96,13 @@ def _row(state: State, b: int, row: int, deformations: tuple) -> Lanes:
 @inlined
 def _resisted(state: State, b: int, d: tuple) -> tuple:
     """Return the forces that deformations 1 to 5 cause, by the element's tangent."""
-    return _row(state, b, 1, d), _row(state, b, 2, d), _row(state, b, 3, d), _row(state, b, 4, d), _row(state, b, 5, d)
+    return (
+        _row(state, b, 1, d),
+        _row(state, b, 2, d),
+        _row(state, b, 3, d),
+        _row(state, b, 4, d),
+        _row(state, b, 5, d),
+    )
 
 
 @inlined
@@ -97,7 +118,12 @@ def _invert_flexibility(blocks: Blocks, state: State, b: int) -> None:
         for j in range(i + 1):
             entry = lanes(0.0)
             for s in range(SECTIONS):
-                entry += WEIGHTS[s] * _FACTOR[s, i] * _FACTOR[s, j] * at(state.flexibility, (b, s, _TRIANGLE[i, j]))
+                entry += (
+                    WEIGHTS[s]
+                    * _FACTOR[s, i]
+                    * _FACTOR[s, j]
+                    * at(state.flexibility, (b, s, _TRIANGLE[i, j]))
+                )
             entry *= at(values, (b, LENGTH))
             if j >= 3:
                 entry += (1.0 if i == j else -1.0) * at(values, (b, SHEAR))
@@ -130,7 +156,9 @@ def _beam_column(blocks: Blocks, state: State, b: int, move: float, fresh: bool,
     unbalance = downhill = size = lanes(0.0)
     for s in range(SECTIONS):
         if fresh:
-            direction = _plus(_three(state.strain_due, b, s), 1.0, _flexed(state, b, s, _at_section(moved, s)))
+            direction = _plus(
+                _three(state.strain_due, b, s), 1.0, _flexed(state, b, s, _at_section(moved, s))
+            )
             _put_three(state.strain_move, b, s, direction)
         step = _plus(_three(state.strain_step, b, s), move, _three(state.strain_move, b, s))
         _put_three(state.strain_step, b, s, step)

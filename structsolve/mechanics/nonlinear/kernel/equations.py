@@ -68,7 +68,9 @@ def unbalanced(blocks: Blocks, state: State, gravity: float, viscosity: float, f
 
 
 @compiled
-def multiply(blocks: Blocks, state: State, viscosity: float, unknowns: np.ndarray, forces: np.ndarray) -> None:
+def multiply(
+    blocks: Blocks, state: State, viscosity: float, unknowns: np.ndarray, forces: np.ndarray
+) -> None:
     """Write (K + viscosity·K₀)·unknowns."""
     for i in range(0, len(forces), WIDTH):
         put(forces, i, 0.0)
@@ -77,7 +79,9 @@ def multiply(blocks: Blocks, state: State, viscosity: float, unknowns: np.ndarra
         for row in range(blocks.rows[b]):
             force = lanes(0.0)
             for column in _coupled(row, blocks.rows[b]):
-                entry = at(state.tangent, (b, row, column)) + viscosity * at(blocks.stiffness, (b, row, column))
+                entry = at(state.tangent, (b, row, column)) + viscosity * at(
+                    blocks.stiffness, (b, row, column)
+                )
                 force += entry * at(state.scratch, _DEFORMATIONS + column)
             put(state.scratch, _FORCES + row, force)
         _scatter(blocks, state.scratch, b, forces)
@@ -96,7 +100,9 @@ def assemble(blocks: Blocks, state: State, viscosity: float, skyline: Skyline) -
                 entry = lanes(0.0)
                 for row in range(rows):
                     for column in _coupled(row, rows):
-                        own = at(state.tangent, (b, row, column)) + viscosity * at(blocks.stiffness, (b, row, column))
+                        own = at(state.tangent, (b, row, column)) + viscosity * at(
+                            blocks.stiffness, (b, row, column)
+                        )
                         entry += at(blocks.maps, (b, row, slot)) * own * at(blocks.maps, (b, column, other))
                 put(state.scratch, 0, entry)
                 for lane in range(WIDTH):
@@ -116,7 +122,9 @@ def factorize(skyline: Skyline) -> None:
             entry = rest = matrix[offset[i] + j]
             for k in range(len(row)):
                 rest -= row[k] * other[k]
-            matrix[offset[i] + j] = rest / matrix[offset[j] + j] if j < i else math.sqrt(max(rest, _SLACK * entry))
+            matrix[offset[i] + j] = (
+                rest / matrix[offset[j] + j] if j < i else math.sqrt(max(rest, _SLACK * entry))
+            )
     for i in range(len(first)):
         _store_row(skyline, i)
 

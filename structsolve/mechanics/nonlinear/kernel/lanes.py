@@ -120,7 +120,9 @@ def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
     parts = [(values[1], kinds[1])]
     if isinstance(kinds[1], types.BaseTuple):
         parts = list(zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True))
-    assert kinds[0].dtype == types.float32 and kinds[0].layout == "C" and len(parts) == max(kinds[0].ndim - 1, 1)
+    assert (
+        kinds[0].dtype == types.float32 and kinds[0].layout == "C" and len(parts) == max(kinds[0].ndim - 1, 1)
+    )
     offset = context.get_constant(types.intp, 0)
     for (part, kind), extent in zip(parts, cgutils.unpack_tuple(builder, array.shape), strict=False):
         offset = builder.add(builder.mul(offset, extent), context.cast(builder, part, kind, types.intp))

@@ -91,7 +91,10 @@ def brace(values: np.ndarray, b: int, strain: Lanes, step: Lanes, history: tuple
 
     reach = band + hardening * stretch
     upper, rise = _reloading(strain - from_below, stretch - from_below, (reach, reach / modulus))
-    upper, rise = where(strain < stretch, upper, band + hardening * strain), where(strain < stretch, rise, hardening)
+    upper, rise = (
+        where(strain < stretch, upper, band + hardening * strain),
+        where(strain < stretch, rise, hardening),
+    )
 
     beyond = 0.0 - strain
     lost = min((max(shortening, beyond) - onset) / (buckled - onset), 1.0)

@@ -101,7 +101,9 @@ def _refresh(blocks: Blocks, state: State, skyline: Skyline, step: Step, viscosi
 
 
 @compiled
-def _correct(blocks: Blocks, state: State, skyline: Skyline, step: Step, viscosity: float, enough: float) -> float:
+def _correct(
+    blocks: Blocks, state: State, skyline: Skyline, step: Step, viscosity: float, enough: float
+) -> float:
     """Add to `move` what balances `residual`, whose `guided` is known, and return the work of doing so."""
     left, work = _dot(step.residual, step.guided), 0.0
     goal = max(_FORCING * left, enough)
@@ -134,7 +136,13 @@ def _residual(blocks: Blocks, state: State, step: Step, viscosity: float, gravit
 
 @compiled
 def equilibrate(
-    blocks: Blocks, state: State, skyline: Skyline, step: Step, viscosity: float, gravity: float, tolerance: float
+    blocks: Blocks,
+    state: State,
+    skyline: Skyline,
+    step: Step,
+    viscosity: float,
+    gravity: float,
+    tolerance: float,
 ) -> bool:
     """Find the step's `change`, and return whether the unbalanced energy fell below `tolerance`, in J."""
     if step.counts[STALENESS] >= STALE:
