@@ -56,6 +56,7 @@ def optimize_bridge(
     max_height: str | None = None,
     keep_height: bool = False,
     as_built: bool = False,
+    effort: float = 1.0,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Bridge:
@@ -66,11 +67,14 @@ def optimize_bridge(
         max_mass: With its unit, such as `750 g`, glue included. By default, the bridge's own mass.
         max_height: With its unit. By default, three quarters of the span.
         as_built: Aim at a build of the bridge's workmanship, in place of a perfect one.
+        effort: Scales the length of the search.
     """
     bridge = source if isinstance(source, Bridge) else load_bridge(Path(source))[0]
     _check_known(bridge)
     low, high = (share * bridge.span for share in HEIGHTS)
     low, high = min(low, bridge.height), max(high, bridge.height)
+    if not 0 < effort <= 100:
+        raise InputError("--effort must be above 0 and at most 100.")
     if keep_height and max_height:
         raise InputError("Give --keep-height or --max-height, not both.")
     if max_height:
@@ -79,7 +83,7 @@ def optimize_bridge(
     if keep_height or not bridge.height:
         low = high = bridge.height
     mass, heights = _mass_limit(bridge, max_mass), (min(low, high), high)
-    return optimise(bridge, mass, heights, as_built=as_built, seed=seed, progress=progress)
+    return optimise(bridge, mass, heights, as_built=as_built, effort=effort, seed=seed, progress=progress)
 
 
 def _check_known(bridge: Bridge) -> None:

@@ -16,17 +16,17 @@ BUILDS = 1000
 INTERVAL = (0.05, 0.95)
 
 
-def assess(bridge: Bridge, *, seed: int = 0) -> Assessment:
+def assess(bridge: Bridge, *, seed: int = 0, rough: bool = False) -> Assessment:
     """Analyse a bridge that has no unknowns. One that cannot carry itself has an ideal load of 0.
 
     Args:
         seed: Of the simulated builds.
+        rough: In half the time, with the ideal load to 1% and a quarter of the builds.
     """
     skeleton = skeleton_of(bridge)
-    ideal = capacity(bridge, skeleton)
-    builds = simulate_builds(
-        bridge, skeleton, gluing_levels(bridge, skeleton, ideal), count=BUILDS, seed=seed
-    )
+    ideal = capacity(bridge, skeleton, tolerance=1e-2 if rough else 1e-6)
+    total = BUILDS // 4 if rough else BUILDS
+    builds = simulate_builds(bridge, skeleton, gluing_levels(bridge, skeleton, ideal), count=total, seed=seed)
     failure, statics = ideal.failure, ideal.statics
 
     def at_failure(by_case: np.ndarray) -> np.ndarray:
@@ -43,7 +43,7 @@ def assess(bridge: Bridge, *, seed: int = 0) -> Assessment:
         ideal=failure,
         buckling_load=ideal.buckling_load,
         as_built=Estimate(*np.quantile(builds.loads, (0.5, *INTERVAL)).tolist()),
-        as_built_modes={mode: count / BUILDS for mode, count in Counter(builds.modes).most_common()},
+        as_built_modes={mode: count / total for mode, count in Counter(builds.modes).most_common()},
         as_built_member=int(np.bincount(culprits).argmax()),
         deflection=-float(at_failure(statics.displacements)[:, 1] @ skeleton.shares),
         axial=at_failure(statics.axial),

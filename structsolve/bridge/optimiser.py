@@ -47,6 +47,7 @@ def optimise(
     heights: tuple[float, float],
     *,
     as_built: bool = False,
+    effort: float = 1.0,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Bridge:
@@ -56,6 +57,7 @@ def optimise(
         max_mass: With the glue, kg.
         heights: The least and the greatest, m.
         as_built: Aim at a build of middling workmanship, in place of a perfect one.
+        effort: Scales the number of analyses.
 
     Raises:
         NoAnswerError: No design within the limits carries its own weight.
@@ -63,14 +65,17 @@ def optimise(
     search = _Search(bridge, max_mass, heights, as_built, np.random.default_rng(seed))
     starts = [search.grown(h, search.by_hand(h)) for h in np.unique(np.geomspace(*heights, _FIRST_HEIGHTS))]
     best = current = max(starts, key=lambda design: design.load)
-    while best.load >= 0 and search.analyses < search.budget:
-        left = 1 - search.analyses / search.budget
+    budget = math.ceil(
+        effort * _ANALYSES * min(1.0, _USUAL_MEMBERS / len(skeleton_of(bridge).lengths)) ** 0.7
+    )
+    while best.load >= 0 and search.analyses < budget:
+        left = 1 - search.analyses / budget
         trial = search.grown(*search.shaken(current, left))
         if trial.load >= best.load * (1 - _SETBACK * left):
             current = trial
         best = max(best, trial, key=lambda design: design.load)
         if progress:
-            progress(min(search.analyses, search.budget), search.budget)
+            progress(min(search.analyses, budget), budget)
 
     found = [search.bridge(best.height, best.counts)] if best.load > 0 else []
     if heights[0] <= bridge.height <= heights[1] and skeleton_of(bridge).mass(bridge) <= max_mass:
@@ -124,7 +129,6 @@ class _Search:
         # The margin keeps the rounded numbers of a written file within the limit.
         self._allowance = strand_mass / (strand.area * strand.density) * (1 - 1e-7)
         self.analyses = 0
-        self.budget = round(_ANALYSES * min(1.0, _USUAL_MEMBERS / len(self._set_of)) ** 0.7)
 
     def bridge(self, height: float, counts: np.ndarray) -> Bridge:
         start = self._start

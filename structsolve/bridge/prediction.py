@@ -32,7 +32,11 @@ def predict_bridge(bridge: Bridge, model: TrainedModel | None = None, *, seed: i
         return _over_usual_widths(bridge, model, seed)
     if problem := impossibility(bridge):
         raise InputError(problem)
-    mechanics = assess(bridge, seed=seed)
+    return _headline(assess(bridge, seed=seed), model)
+
+
+def _headline(mechanics: Assessment, model: TrainedModel | None) -> Prediction:
+    bridge = mechanics.bridge
     result = Prediction(
         "mechanics",
         mechanics.mass,
@@ -96,7 +100,11 @@ def _over_usual_widths(bridge: Bridge, model: TrainedModel | None, seed: int) ->
     """Predict at the usual width, with intervals that also hold a narrow and a wide bridge."""
     usual = predict_bridge(replace(bridge, width=_USUAL_WIDTH * bridge.span), model, seed=seed)
     variants = (replace(bridge, width=share * bridge.span) for share in _OTHER_WIDTHS)
-    others = [predict_bridge(other, model, seed=seed) for other in variants if not impossibility(other)]
+    others = [
+        _headline(assess(other, seed=seed, rough=True), model)
+        for other in variants
+        if not impossibility(other)
+    ]
 
     def widened(estimates: list[Estimate]) -> Estimate:
         return Estimate(estimates[0].value, min(e.low for e in estimates), max(e.high for e in estimates))

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
@@ -20,7 +21,9 @@ def serve_page(host: str, port: int, model: Path | None, announce: Callable[[str
         raise InputError(
             f"Cannot serve at {host}:{port} ({error.strerror}). Try another --port or --host."
         ) from None
-    with listener:
+    # asyncio does this only for sockets of its own. Without it every answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with listener, suppress(KeyboardInterrupt):
         trained = Settings().model(model)
         announce(f"http://{host}:{listener.getsockname()[1]}/")
         # A bridge's matrices are so small that threads only wait for one another.

@@ -143,6 +143,7 @@ def optimize(
     as_built: Annotated[
         bool, typer.Option("--as-built", help="Aim at a build of the given workmanship, not a perfect one.")
     ] = False,
+    effort: Annotated[float, typer.Option(help="Scales the length of the search.")] = 1.0,
     span: Span = None,
     width: Width = None,
     strands: Strands = None,
@@ -162,6 +163,7 @@ def optimize(
             max_height=max_height,
             keep_height=keep_height,
             as_built=as_built,
+            effort=effort,
             plots=run.plots,
             progress=advance if _alone(run, paths) else None,
         )

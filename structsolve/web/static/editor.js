@@ -33,6 +33,7 @@ function nearest(points, target, reach) {
 
 export class Editor {
   tool = "move";
+  showsWholePicture = false;
   chosenJoint;
   chosenMember;
   #drag;
@@ -123,12 +124,11 @@ export class Editor {
   draw() {
     const { bridge, view, answer } = this.state;
     if (!bridge) return;
-    this.canvas.setAttribute("viewBox", view.box.join(" "));
+    this.canvas.setAttribute("viewBox", ((this.showsWholePicture && view.frame) || view.box).join(" "));
     // The picture stays in place between drawings, so that it is decoded once.
     if (this.canvas.firstChild?.getAttribute("href") !== (view.picture ?? "")) {
-      const [x, y, width, height] = view.box;
-      const size = view.picture ? { x, y, width, height } : {};
-      this.canvas.replaceChildren(svg("image", { href: view.picture ?? "", ...size }), svg("g", {}));
+      const [x, y, width, height] = view.frame ?? [0, 0, 0, 0];
+      this.canvas.replaceChildren(svg("image", { href: view.picture ?? "", x, y, width, height }), svg("g", {}));
     }
     const pixel = this.#pixel;
     const label = (text, [x, y], rise, size, kind = "") =>

@@ -4,7 +4,7 @@ import { byId, html, say } from "./dom.js";
 import { Editor, HINTS } from "./editor.js";
 import { completeStrands, fillInputs, quantities, readInput, typed } from "./form.js";
 import { answerElements, comparisonTable } from "./results.js";
-import { plainView } from "./truss.js";
+import { viewOf } from "./truss.js";
 
 const FIRST_BRIDGE = { units: { length: "mm", force: "N" }, span: "500", width: "80", strands: "4", members: {} };
 const MOST_UNDONE = 100;
@@ -96,6 +96,7 @@ function adopt({ bridge, view, draft = false, shape = {} }) {
   fillInputs(state.bridge, document.activeElement);
   say("notice", view.notice);
   byId("accept").hidden = !draft;
+  byId("whole").hidden = !view.frame || view.box === view.frame;
   editor.choose();
 }
 
@@ -104,7 +105,7 @@ function adoptAnswer(answer, shape) {
   if (answer.document) {
     const bridge = { span: String(Number(answer.span_mm.toPrecision(10))), ...answer.document };
     remember();
-    adopt({ bridge, view: plainView(bridge), shape });
+    adopt({ bridge, view: viewOf(bridge), shape });
   }
   show(answer);
 }
@@ -122,8 +123,9 @@ function adoptPhoto(photo) {
   const [width, height] = photo.size;
   const notice = [photo.refusal, ...photo.warnings].filter(Boolean).join(" ");
   const { picture, doubtful, homography } = photo;
-  const view = { box: [-0.5, -0.5, width, height], toNodes: homography, picture, doubtful, notice };
   const bridge = { ...photo.document, nodes: photo.points, span: photo.span_mm?.toFixed(0) ?? "unknown" };
+  const view = { ...viewOf(bridge, homography), frame: [-0.5, -0.5, width, height], picture, doubtful, notice };
+  if (photo.refusal) view.box = view.frame;
   delete bridge.supports; // the two ends, wherever the user's corrections put them
   remember();
   show(null);
@@ -195,6 +197,12 @@ byId("undo").addEventListener("click", () => {
   adopt(history.pop());
   byId("undo").disabled = !history.length;
   predict();
+});
+
+byId("whole").addEventListener("click", ({ target }) => {
+  editor.showsWholePicture = !editor.showsWholePicture;
+  target.setAttribute("aria-pressed", editor.showsWholePicture);
+  editor.draw();
 });
 
 byId("accept").addEventListener("click", () => {

@@ -17,7 +17,7 @@ function table(header, rows) {
 }
 
 function headline(result, remarks) {
-  const load = `${figures(result.failure_load_kgf)} kgf; 90%: ${range(result.failure_load_interval_N)} N`;
+  const load = `90%: ${range(result.failure_load_interval_N)} N\n${withRange(result.failure_load_kgf, result.failure_load_interval_kgf)} kgf`;
   const tiles = [
     tile("load", "Failure load as built", `${figures(result.failure_load_N)} N`, load),
     tile("mass", "Mass", `${figures(result.mass_g)} g`, `90%: ${range(result.mass_interval_g)} g`),
@@ -30,7 +30,7 @@ function headline(result, remarks) {
   const { network, mechanics, method } = result;
   const other = method === "mechanics" ? network : mechanics;
   if (other?.failure_load_N) {
-    const detail = `90%: ${range(other.failure_load_interval_N)} N; ${figures(other.mass_g)} g`;
+    const detail = `90%: ${range(other.failure_load_interval_N)} N\n${figures(other.mass_g)} g`;
     const name = other.name ? `${other.name.toUpperCase()} network` : "Mechanics alone";
     tiles.push(tile("other", name, `${figures(other.failure_load_N)} N`, detail));
   }

@@ -14,16 +14,14 @@ export function inverse(m) {
   return [0, 1, 2].map((i) => [0, 1, 2].map((j) => cofactor(j, i)));
 }
 
-/** The box to show, and the homography from it to the nodes, for a truss with no picture behind it. */
-export function plainView(bridge) {
-  const [xs, ys] = [0, 1].map((axis) => Object.values(bridge.nodes).map((point) => Number(point[axis])));
-  const [left, top] = [Math.min(...xs), Math.max(...ys)];
-  const [width, height] = [Math.max(...xs) - left, top - Math.min(...ys)];
-  const margin = 0.1 * Math.max(width, height);
-  return {
-    box: [left - margin, -top - margin, width + 2 * margin, height + 2 * margin],
-    toNodes: [[1, 0, 0], [0, -1, 0], [0, 0, 1]],
-  };
+/** The homography `toNodes` from the drawing to the nodes, and the box of the drawing that holds the truss. */
+export function viewOf(bridge, toNodes = [[1, 0, 0], [0, -1, 0], [0, 0, 1]]) {
+  const points = Object.values(bridge.nodes).map((point) => mapped(inverse(toNodes), point));
+  const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  const [width, height] = [Math.max(...xs) - left, Math.max(...ys) - top];
+  const margin = 0.12 * Math.max(width, height);
+  return { toNodes, box: [left - margin, top - margin, width + 2 * margin, height + 2 * margin] };
 }
 
 function freeName(taken, nameOf) {
