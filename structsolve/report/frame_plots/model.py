@@ -1,0 +1,136 @@
+"""The picture of a frame as it was read: geometry, sections, supports and names."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from structsolve.model import units as u
+from structsolve.model.structure import PLANE, Structure
+from structsolve.report.frame_plots.canvas import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, Canvas
+from structsolve.report.frame_plots.symbols import draw_frame, end_marks
+from structsolve.report.frame_plots.view import View
+from structsolve.report.frame_plots.wording import amount, number, short
+
+MOST_NAMED = 150
+_MOST_DESCRIBED = 30  # members whose sections and stiffnesses are written out
+_MOST_SHAPED = 2000
+_SHARES = np.linspace(0, 1, 17)
+
+
+def model_picture(structure: Structure) -> bytes:
+    """Return a PNG of a plane frame with its supports, releases, tapers and names."""
+    view, units = View(structure), structure.units
+    canvas = view.canvas()
+    count = len(structure.lengths)
+    named = count <= MOST_NAMED
+    wide, high = np.ptp(structure.nodes.xyz[:, :2], axis=0)
+    canvas.heading(
+        structure.title or "Model",
+        f"Nodes {len(view.nodes):,}, members {count:,}; {amount(wide, units, u.LENGTH)} wide and "
+        f"{amount(high, units, u.LENGTH)} high. "
+        + (
+            "Arrows show each member's x axis."
+            if named
+            else f"Names are left out above {MOST_NAMED} members."
+        ),
+    )
+    _draw_tapers(canvas, view)
+    for member, zones in structure.members.losses.items():
+        bounds = view.point(np.array(member), np.linspace(0, 1, len(zones) + 1))
+        canvas.lines(np.column_stack([bounds[:-1], bounds[1:]])[np.array(zones) != 0], RED, 3 * view.pen)
+    if structure.masses is not None:
+        canvas.dots(view.nodes[structure.masses.any(axis=1)], 3 * view.pen, PURPLE, PURPLE)
+    if named:
+        canvas.dots(view.nodes, 1.3 * view.pen, INK, INK)
+        long = np.flatnonzero(view.lengths > 45)
+        tips = view.point(long, np.array(0.3))
+        canvas.arrows(tips - 10 * view.along[long], tips, INK, view.pen, 4 + 3 * view.pen)
+    draw_frame(canvas, view)
+    if named:
+        missed = _write_names(canvas, view) + (
+            _write_properties(canvas, view) if count <= _MOST_DESCRIBED else 0
+        )
+        canvas.footnote(f"Labels left out for lack of room: {missed}." if missed else "")
+    return canvas.png()
+
+
+def _draw_tapers(canvas: Canvas, view: View) -> None:
+    """Outline the members whose section varies: by depth, or by the cube root of I where depth does not."""
+    structure = view.structure
+    varies = np.array([not section.is_uniform for section in structure.sections])[structure.members.section]
+    members = np.flatnonzero(varies & (view.lengths > 8))[:_MOST_SHAPED]
+    halves = np.zeros((len(members), len(_SHARES)))
+    for row, member in enumerate(members):
+        length = structure.lengths[member]
+        section = structure.sections[structure.members.section[member]]
+        found = section.properties(_SHARES.clip(1e-9, 1 - 1e-9) * length, length)
+        depth = found.depth if np.ptp(found.depth) > 0 else np.cbrt(found.inertia)
+        true_size = np.nan_to_num(np.max(found.depth)) * view.scale
+        halves[row] = depth / np.max(depth) * np.clip(true_size, 6 * view.pen, view.reach + 6) / 2
+    axis, across = view.point(members[:, None], _SHARES), 1j * view.along[members, None] * halves
+    outline = np.hstack([axis + across, (axis - across)[:, ::-1], (axis + across)[:, :1]])
+    canvas.lines(outline, GREY, 0.6, fill=GREY, opacity=0.16)
+
+
+def _open_sides(view: View) -> np.ndarray:
+    """Return, for each node, the diagonal direction that its members leave most open."""
+    diagonals = np.exp(1j * np.radians([135, 45, -135, -45]))
+    blocked = np.zeros((len(view.nodes), 4))
+    blocked[view.structure.supports.nodes, 2:] = 0.9
+    np.maximum.at(
+        blocked, view.structure.members.nodes.ravel(), (view.leaving.reshape(-1, 1) / diagonals).real
+    )
+    return diagonals[blocked.round(6).argmin(axis=1)]
+
+
+def _write_names(canvas: Canvas, view: View) -> int:
+    """Name the nodes and members, and return how many found no room."""
+    structure = view.structure
+    size = 12.0 if len(view.lengths) <= _MOST_DESCRIBED else 10.0
+    placed = [
+        canvas.label(at, side, short(name), INK, size, bold=True, gap=6)
+        for at, side, name in zip(view.nodes, _open_sides(view), structure.nodes.names, strict=True)
+    ]
+    placed += [
+        canvas.label(at, side, short(name), BLUE, size, gap=2 * view.pen)
+        for at, side, name in zip(view.ends.mean(axis=1), view.above, structure.members.names, strict=True)
+    ]
+    return placed.count(False)
+
+
+def _write_properties(canvas: Canvas, view: View) -> int:
+    """Write sections, stiffnesses and masses, and return how many found no room."""
+    structure = view.structure
+    members, supports, units = structure.members, structure.supports, structure.units
+    notes: list[tuple[complex, complex, str, str]] = []
+    for member, middle in enumerate(view.ends.mean(axis=1)):
+        name, below = structure.sections[members.section[member]].name, -view.above[member]
+        if not name.startswith("members."):  # a section written inside its member has no name
+            notes.append((middle, below, short(name), GREY))
+        if bed := members.foundation[member]:
+            notes.append((middle + 30 * below, below, amount(bed, units, u.STRESS), GREEN))
+        if member in members.losses:
+            loss = number(100 * max(members.losses[member], key=abs))
+            notes.append((middle, below, f"EI loss up to {loss}%", RED))
+        for mark, stiffness in zip(end_marks(view)[member], members.ends[member], strict=True):
+            if 0 < stiffness < np.inf:
+                notes.append((mark, below, f"{amount(stiffness, units, u.MOMENT)}/rad", ORANGE))
+    for node, stiffness, angle in zip(
+        supports.nodes, supports.stiffness[:, PLANE], supports.angle, strict=True
+    ):
+        texts = [
+            f"{name} {amount(k, units, u.MOMENT)}/rad"
+            if name == "rz"
+            else f"{name} {amount(k, units, u.LINE_LOAD)}"
+            for name, k in zip(("x", "y", "rz"), stiffness, strict=True)
+            if 0 < k < np.inf
+        ]
+        if angle:
+            texts.append(f"turned {number(np.degrees(angle))}°")
+        notes += [(view.nodes[node] - 1j * (27 + 14 * n), -1j, text, GREEN) for n, text in enumerate(texts)]
+    if structure.masses is not None:
+        for node in np.flatnonzero(structure.masses.any(axis=1)):
+            notes.append(
+                (view.nodes[node], (1 + 1j) / 2**0.5, f"{number(structure.masses[node].max())} kg", PURPLE)
+            )
+    return [canvas.label(*note, 10, gap=5) for note in notes].count(False)
