@@ -22,18 +22,18 @@ _RESCUES = (("KrylovNewton",), ("NewtonLineSearch",))
 
 @dataclass(frozen=True)
 class Settings:
-    """How OpenSees iterates. The defaults are the fastest that `benchmarks/engine_settings.py` finds correct.
+    """How OpenSees iterates. `benchmarks/engine_speed.py` times other choices.
 
     Attributes:
-        tolerance: On the norm of a correction to the displacements.
+        tolerance: On the norm of a correction to the displacements, as a share of PGA·dt².
         element_tolerance: On the work of an element's own unbalanced forces, J.
     """
 
     system: str = "BandSPD"
     numberer: str = "RCM"
-    algorithm: tuple[str, ...] = ("KrylovNewton",)
-    tolerance: float = 1e-6
-    element_tolerance: float = 1e-6
+    algorithm: tuple[str, ...] = ("Newton",)
+    tolerance: float = 0.1
+    element_tolerance: float = 1e-3
 
 
 def load_opensees() -> Any:
@@ -65,23 +65,23 @@ class OpenSeesEngine(Solver):
         ops = self._ops
         ops.logFile(os.devnull, "-noEcho")  # a step that a halving rescues is no news
         build_model(ops, self.system, self.settings.element_tolerance)
-        self._analysis("Static", ("LoadControl", 1 / GRAVITY_STEPS))
-        ops.test("NormDispIncr", 1e-8, 100)
-        ops.algorithm("KrylovNewton")
+        self._analysis("Static", ("LoadControl", 1 / GRAVITY_STEPS), ("KrylovNewton",), 1e-6, 100)
         done = next((step for step in range(GRAVITY_STEPS) if ops.analyze(1)), GRAVITY_STEPS)
         settled = self._unknowns(joints=True)
         self._check_standing(settled, done / GRAVITY_STEPS)
         ops.loadConst("-time", 0.0)
         return settled
 
-    def _analysis(self, kind: str, integrator: tuple) -> None:
+    def _analysis(
+        self, kind: str, integrator: tuple, algorithm: tuple, tolerance: float, iterations: int
+    ) -> None:
         ops, settings = self._ops, self.settings
         ops.wipeAnalysis()
         ops.constraints("Transformation")
         ops.numberer(settings.numberer)
         ops.system(settings.system)
-        ops.test("NormDispIncr", settings.tolerance, 30)
-        ops.algorithm(*settings.algorithm)
+        ops.test("NormDispIncr", tolerance, iterations)
+        ops.algorithm(*algorithm)
         ops.integrator(*integrator)
         ops.analysis(kind)
 
@@ -101,7 +101,8 @@ class OpenSeesEngine(Solver):
         for axis in np.flatnonzero(ground.any(axis=0)).tolist():
             ops.timeSeries("Path", axis + 2, "-dt", dt, "-values", *ground[:, axis].tolist(), 0.0, 0.0)
             ops.pattern("UniformExcitation", axis + 2, axis + 1, "-accel", axis + 2)
-        self._analysis("Transient", ("Newmark", 0.5, 0.25))
+        tolerance = max(self.settings.tolerance * np.abs(ground).max() * dt**2, 1e-10)
+        self._analysis("Transient", ("Newmark", 0.5, 0.25), self.settings.algorithm, tolerance, 20)
         for start in range(1, len(ground), _STRETCH):
             unknowns, accelerations, self._halvings = [], [], 0
             count = min(_STRETCH, len(ground) - start)

@@ -81,14 +81,17 @@ class Skyline(NamedTuple):
 
     Attributes:
         exact: The factor while it is computed.
-        factor: It again in single precision, without the 16 × 16 tiles on the diagonal.
-        inverse: (tiles, 2, 16, 16) the inverse of each of those, and its transpose.
+        pieces: (·, 16) those parts of its rows that matter, in single precision, each from its `column` on.
+        start: Where each row's pieces start.
+        inverse: (tiles, 2, 16, 16) the inverse of each tile on the diagonal, and its transpose.
     """
 
     first: np.ndarray
     offset: np.ndarray
     exact: np.ndarray
-    factor: np.ndarray
+    pieces: np.ndarray
+    column: np.ndarray
+    start: np.ndarray
     inverse: np.ndarray
 
 
@@ -210,4 +213,6 @@ def new_skyline(system: System) -> Skyline:
     ends = np.cumsum((np.arange(system.size) // WIDTH + 1) * WIDTH - first)
     offset = np.append(0, ends[:-1]) - first
     inverse = aligned(math.ceil(system.size / WIDTH), 2, WIDTH, WIDTH)
-    return Skyline(first, offset, np.zeros(ends[-1]), aligned(ends[-1]), inverse)
+    room = ends[-1] // WIDTH
+    pieces = aligned(room, WIDTH), np.zeros(room, np.uint32), np.zeros(system.size + 1, int)
+    return Skyline(first, offset, np.zeros(ends[-1]), *pieces, inverse)

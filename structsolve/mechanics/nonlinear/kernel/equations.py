@@ -9,7 +9,8 @@ from structsolve.mechanics.nonlinear.kernel.lanes import WIDTH, at, compiled, in
 
 _FORCES, _DEFORMATIONS = 12, 20  # rows of the scratch array, after one for each freedom
 _SLACK = 1e-7
-_NEGLIGIBLE = 1e-12  # of a row's diagonal; smaller entries would only breed slow subnormal numbers
+_NEGLIGIBLE = 3e-3  # of a row's diagonal. Most fill-in is smaller, and reading it costs more than it saves
+_SUBNORMAL = 1e-12  # of a row's diagonal; smaller entries would only breed slow subnormal numbers
 
 
 @inlined
@@ -134,8 +135,16 @@ def _store_row(skyline: Skyline, i: int) -> None:
     """Copy a row to single precision, and find its part of the inverse of its diagonal tile."""
     offset, matrix, tile, row = skyline.offset, skyline.exact, i // WIDTH, i % WIDTH
     group, diagonal = i - row, matrix[offset[i] + i]
-    for k in range(offset[i] + skyline.first[i], offset[i] + group):
-        skyline.factor[k] = matrix[k] if abs(matrix[k]) > _NEGLIGIBLE * diagonal else 0.0
+    piece = skyline.start[i]
+    for column in range(skyline.first[i], group, WIDTH):
+        largest = 0.0
+        for lane in range(WIDTH):
+            entry = matrix[offset[i] + column + lane]
+            skyline.pieces[piece, lane] = entry if abs(entry) > _SUBNORMAL * diagonal else 0.0
+            largest = max(largest, abs(entry))
+        skyline.column[piece] = column
+        piece += largest > _NEGLIGIBLE * diagonal
+    skyline.start[i + 1] = piece
     put(skyline.inverse, (tile, 0, row), 0.0)
     skyline.inverse[tile, 0, row, row] = 1.0
     inverse = at(skyline.inverse, (tile, 0, row))
@@ -158,20 +167,20 @@ def _through_tile(skyline: Skyline, tile: int, side: int, unknowns: np.ndarray) 
 @compiled
 def substitute(skyline: Skyline, forces: np.ndarray, unknowns: np.ndarray) -> None:
     """Solve with the factor, sixteen rows at a time, so that no row waits for the one before."""
-    first, offset, factor = skyline.first, skyline.offset, skyline.factor
-    tiles = len(skyline.inverse)
+    start, pieces, size, tiles = skyline.start, skyline.pieces, len(skyline.first), len(skyline.inverse)
     for tile in range(tiles):
         group = tile * WIDTH
-        for i in range(group, min(group + WIDTH, len(first))):
+        for i in range(group, min(group + WIDTH, size)):
             known = lanes(0.0)
-            for j in range(first[i], group, WIDTH):
-                known += at(factor, offset[i] + j) * at(unknowns, j)
+            for piece in range(start[i], start[i + 1]):
+                known += at(pieces, piece) * at(unknowns, skyline.column[piece])
             unknowns[i] = forces[i] - total(known)
         _through_tile(skyline, tile, 1, unknowns)
     for tile in range(tiles - 1, -1, -1):
         group = tile * WIDTH
         _through_tile(skyline, tile, 0, unknowns)
-        for i in range(group, min(group + WIDTH, len(first))):
+        for i in range(min(group + WIDTH, size) - 1, group - 1, -1):
             value = unknowns[i]
-            for j in range(first[i], group, WIDTH):
-                put(unknowns, j, at(unknowns, j) - value * at(factor, offset[i] + j))
+            for piece in range(start[i + 1] - 1, start[i] - 1, -1):
+                j = skyline.column[piece]
+                put(unknowns, j, at(unknowns, j) - value * at(pieces, piece))

@@ -114,7 +114,7 @@ def march(
                 step.load[k] = loads[row, k] + share * (loads[row + 1, k] - loads[row, k])
             gravity = loads[row, -1] + share * (loads[row + 1, -1] - loads[row, -1])
             if failed or gravity != loads[row, -1]:
-                evaluate(blocks, state, 0.0, done < 0, gravity)
+                evaluate(blocks, state, 0.0, np.bool_(False), gravity)
             _prepare(step, now, dt)
             viscosity = 2 * now.rayleigh[1] / dt
             tolerance = now.precision * now.kinetic[0] * (stride / _PARTS) ** 2
