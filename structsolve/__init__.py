@@ -11,6 +11,7 @@ _EXPORTS = {
     "NoAnswerError": "model.errors",
     "load_frame": "api.frame",
     "solve_frame": "api.frame",
+    "identify": "api.identify",
     "Motion": "model.motion",
     "Scaling": "model.motion",
     "RecordOptions": "inputs.records",

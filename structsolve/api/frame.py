@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+from structsolve.frame.adam import refuse_out_of_scope, train_frame
 from structsolve.frame.comparison import differences
 from structsolve.frame.digest import digest_result
 from structsolve.frame.slips import likely_slips
@@ -17,9 +18,10 @@ from structsolve.inputs.frame_file import read_frame
 from structsolve.inputs.overrides import with_settings
 from structsolve.model.errors import InputError, NoAnswerError, quoted, suggestion
 from structsolve.model.frame_result import FrameResult
-from structsolve.model.report import Report
+from structsolve.model.report import Progress, Report
 from structsolve.model.structure import Structure
 from structsolve.report.csv_table import csv_bytes
+from structsolve.report.frame_html import frame_html
 from structsolve.report.frame_summary import frame_display, frame_summary
 from structsolve.report.frame_tables import frame_tables
 from structsolve.report.loss import loss_files
@@ -73,7 +75,7 @@ def solve_frame(
 
 
 def _solve(
-    structure: Structure, options: FrameOptions
+    structure: Structure, options: FrameOptions, progress: Progress | None = None
 ) -> tuple[FrameResult, FrameResult | None, dict[str, float]]:
     if options.optimizer not in AGREEMENT:
         advice = suggestion(options.optimizer, AGREEMENT)
@@ -81,19 +83,19 @@ def _solve(
     adam = options.optimizer == "adam"
     if adam and options.solver != "pinn":
         raise InputError("Adam trains the networks, and --solver fem has none. Drop one of the two options.")
+    if adam:
+        refuse_out_of_scope(structure)
     reference = None
     if adam or options.check:
         reference = solve_structure(structure, "pinn" if options.solver == "fem" else "fem")
     if adam:
-        from structsolve.frame.adam import train_frame
-
-        result = train_frame(structure, options.seed)
+        result = train_frame(structure, options.seed, progress)
     else:
         result = solve_structure(structure, options.solver)
     found = differences(result, reference) if reference else {}
     for kind, ratio in found.items():
         if not ratio <= AGREEMENT[options.optimizer]:
-            advice = "Try another --seed or the default optimizer." if adam else "Trust neither result."
+            advice = "Try another --seed, more `training: {epochs}` or the default optimizer." if adam else "Trust neither result."
             raise NoAnswerError(
                 f"The networks and the reference solver differ by {ratio:.1e} in {kind}, above the limit of "
                 f"{AGREEMENT[options.optimizer]:g}. {advice}",
@@ -104,11 +106,11 @@ def _solve(
     return result, reference, found
 
 
-def frame_report(path: Path, options: FrameOptions) -> Report:
+def frame_report(path: Path, options: FrameOptions, progress: Progress | None = None) -> Report:
     """Return everything that `structsolve frame` writes for one file."""
     source = read_bytes(path, MAX_MEGABYTES)
     structure = read_frame(with_settings(parse_document(source, str(path)), options.settings))
-    result, reference, found = _solve(structure, options)
+    result, reference, found = _solve(structure, options, progress)
     digest = digest_result(result, options.stations)
     digest = replace(digest, reference=reference, differences=found, warnings=likely_slips(structure))
     summary = frame_summary(digest) | {"settings": options.settings}
@@ -116,5 +118,11 @@ def frame_report(path: Path, options: FrameOptions) -> Report:
         summary["seed"] = options.seed
     tables = frame_tables(digest)
     files = {f"{stem}.csv": csv_bytes(columns) for stem, columns in tables.items()}
-    files |= loss_files(result.history, plots=options.plots)
+    pictures = {}
+    if options.plots:
+        from structsolve.report.frame_plots import frame_pictures
+
+        pictures = frame_pictures(digest)  # loss.png is among them
+    files |= loss_files(result.history, plots=False) | pictures
+    files["report.html"] = frame_html(digest, summary, tables, pictures, path.name, source)
     return Report(summary, files, frame_display(digest, summary))

@@ -1,6 +1,7 @@
 """Options that the commands for frame files share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ class SolverName(StrEnum):
     FEM = "fem"
 
 
+FrameFiles = Annotated[list[Path], typer.Argument(help="Frame files, or folders of them.", metavar="FILE...")]
 Solver = Annotated[
     SolverName, typer.Option(help="The networks, or the stiffness-method reference.", case_sensitive=False)
 ]

@@ -9,7 +9,7 @@ _STATIONS = 21
 
 
 def differences(result: FrameResult, reference: FrameResult) -> dict[str, float]:
-    """Return the largest difference for each kind of result, over the reference's largest value of that kind."""
+    """Return the largest difference in each kind of result, over the reference's largest such value."""
     structure = result.structure
     stations = case_stations(structure, _STATIONS, np.ones(len(structure.loads.cases), bool))
     length = structure.lengths.max()
@@ -18,7 +18,7 @@ def differences(result: FrameResult, reference: FrameResult) -> dict[str, float]
         own, other = (solved.curves().at(*stations) for solved in (result.cases[name], case))
         gap, size = np.abs(own - other).max(axis=0), np.abs(other).max(axis=0)
         held = np.abs(result.cases[name].reactions - case.reactions).max(axis=0, initial=0)
-        move = max(size[0], size[1], 1e-6 * size[2] * length, 1e-300)
+        move = max(size[0], size[1], 1e-4 * case.move_size, 1e-300)
         force = max(size[3], size[4], size[5] / length / 100, case.force_size / 100)
         ratios = {
             "displacement": max(gap[0], gap[1]) / move,

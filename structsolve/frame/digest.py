@@ -10,7 +10,7 @@ from structsolve.frame.envelope import EnvelopeBuilder
 from structsolve.frame.influence import influence_lines
 from structsolve.frame.stations import case_stations
 from structsolve.frame.trains import train_envelope
-from structsolve.mechanics.plane.balance import balance
+from structsolve.mechanics.plane.balance import Ledger
 from structsolve.model.curves import QUANTITIES
 from structsolve.model.errors import InputError
 from structsolve.model.frame_digest import ENVELOPED, CaseDigest, FrameDigest
@@ -36,11 +36,12 @@ def digest_result(result: FrameResult, count: int = 11, progress: Progress | Non
     enveloped = tuple(loads.combinations or loads.cases)
     everywhere = case_stations(structure, count, np.ones(len(loads.cases), bool))
     builder, cases = EnvelopeBuilder(structure, everywhere, solver), {}
+    ledger: Ledger | None = None
     for name, case in result.cases.items():
         curves = case.curves()
         stations = case_stations(structure, count, columns[name] != 0) if len(loads.points) else everywhere
         values = curves.at(*stations)
-        move = max(np.abs(values[:, :2]).max(), np.abs(values[:, 2]).max() * length)
+        move = max(np.abs(values[:, :2]).max(), np.abs(values[:, 2]).max() * length, case.move_size / 10)
         floor = (
             _ROUND_OFF
             * np.outer([move, case.force_size], [1, 1, 1]).ravel()
@@ -48,9 +49,10 @@ def digest_result(result: FrameResult, count: int = 11, progress: Progress | Non
         )
         values, reactions = _cleaned(values, floor), _cleaned(case.reactions, floor[3:])
         curves = replace(curves, series=_cleaned(curves.series, floor[:, None] / 100))
-        extremes = np.stack([curves.only(quantity).extremes() for quantity in ENVELOPED], axis=1)
+        extremes = curves.only(*ENVELOPED).extremes()
         extremes[..., ::2] = _cleaned(extremes[..., ::2], floor[_COLUMNS, None])
-        sums = balance(structure, case, curves, columns[name])
+        ledger = ledger or Ledger(structure, curves)
+        sums = ledger.balance(case, curves, columns[name])
         sums = sums._replace(
             loads=_cleaned(sums.loads, floor[3]), reactions=_cleaned(sums.reactions, floor[3])
         )

@@ -38,7 +38,7 @@ class _Patterned:
         names = np.array([", ".join(structure.members.names[m] for m in group) for group in pattern.groups])
         self.labels = {}
         for sign in (-1, 1):
-            loaded, which = np.unique(np.array(signs).T == sign, axis=0, return_inverse=True)
+            loaded, which = np.unique(np.equal(signs, sign).T, axis=0, return_inverse=True)
             case_name = structure.loads.cases[self.case]
             texts = [f" ({case_name} on {listing(names[row], 12) or 'no member'})" for row in loaded]
             self.labels[sign] = np.array(texts, object)[which]

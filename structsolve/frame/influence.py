@@ -19,7 +19,7 @@ from structsolve.model.studies import MOVEMENTS, REACTIONS, Influence, Response,
 
 
 def _dual_loads(structure: Structure, responses: Sequence[Response]) -> Loads:
-    """Return a case for each response whose deflection, by Betti's theorem, is the response to a unit load."""
+    """Return a case for each response, whose deflection is by Betti's theorem its influence line."""
     joints, movements, points = [], [], []
     for case, response in enumerate(responses):
         if response.at is not None:

@@ -21,7 +21,7 @@ _ZOOMS, _ZOOM_POINTS = 5, 9
 
 
 def _passage(lines: Curves, weights: np.ndarray, behind: np.ndarray) -> np.ndarray:
-    """Return (responses, 4) extremes and the first axle's places, for axles `behind` it by shares of the route.
+    """Return (responses, 4) extremes and the first axle's places. Distances are shares of the route.
 
     Between two positions at which some axle crosses a cut, a response is one smooth series.
     """
@@ -40,7 +40,7 @@ def _passage(lines: Curves, weights: np.ndarray, behind: np.ndarray) -> np.ndarr
     series = values.swapaxes(0, 1).reshape(-1, terms) @ np.linalg.inv(legendre.legvander(roots, terms - 1)).T
     first, span = start[0], end[-1] - start[0]
     bounds = (np.tile((bound - first) / span, count) for bound in (start, end))
-    extremes = Curves(np.repeat(np.arange(count), len(start)), *bounds, series[:, None]).extremes()
+    extremes = Curves(np.repeat(np.arange(count), len(start)), *bounds, series[:, None]).extremes()[:, 0]
     extremes[:, 1::2] = first + span * extremes[:, 1::2]
     return extremes
 
@@ -57,11 +57,8 @@ def _bounds(
         if progress:
             progress(first, len(responses))
     onward, back = np.concatenate(passages, axis=1)
-    floor = (
-        1e-11
-        * train.weights.sum()
-        * np.array([length if r.quantity in ("M", "mz") else 1 for r in responses])
-    )
+    arms = np.array([length if response.quantity in ("M", "mz") else 1 for response in responses])
+    floor = 1e-8 * train.weights.sum() * arms
     fields = []
     for column, sign in ((0, -1), (2, 1)):
         turned = sign * back[:, column] > sign * onward[:, column] + floor
@@ -89,11 +86,11 @@ def train_envelope(
     )
 
     def on_members(stations: Stations, quantities: Sequence[str]) -> Bounds:
-        at = (stations.share * structure.lengths[stations.member]).tolist()
+        lengths = structure.lengths.tolist()
         responses = [
-            Response("", q, m, x)
-            for m, x in zip(stations.member.tolist(), at, strict=True)
-            for q in quantities
+            Response("", quantity, member, lengths[member] * (share if quantity == "M" else _inside(share)))
+            for member, share in zip(stations.member.tolist(), stations.share.tolist(), strict=True)
+            for quantity in quantities
         ]
         steady = curves.at(*stations)[:, [QUANTITIES.index(q) for q in quantities]] if curves else 0.0
         return _added(_bounds(structure, train, responses, solver, progress), steady, len(quantities))
@@ -131,13 +128,19 @@ def train_envelope(
     return Envelope(stations, UNDER_TRAIN, bounds, reactions)
 
 
+def _inside(share: float) -> float:
+    """Move a cut just off a member's end, so that an axle can stand beyond it even at a free tip."""
+    return min(max(share, 1e-9), 1 - 1e-9)
+
+
 def _added(bounds: Bounds, steady: np.ndarray | float, width: int) -> Bounds:
     low, low_cause, high, high_cause = (field.reshape(-1, width) for field in bounds)
+    steady = np.where(np.abs(steady) > 1e-11 * np.abs(steady).max(), steady, 0.0)
     return Bounds(low + steady, low_cause, high + steady, high_cause)
 
 
 def _interior_peaks(stations: Stations, bounds: Bounds, members: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Return the member, share and sign of each station at which the M envelope has a peak inside a member."""
+    """Return the member, share and sign of each station inside a member where the M envelope peaks."""
     found = []
     for sign, moments in ((-1, bounds.low[:, -1]), (1, bounds.high[:, -1])):
         size = sign * moments

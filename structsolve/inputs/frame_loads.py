@@ -52,7 +52,7 @@ def place_on(item: Item, structure: Structure, member: int) -> float:
 def read_loads(top: dict[str, Item], structure: Structure) -> Loads:
     """Return the loads of a file whose top-level fields are `top`, on its unloaded structure."""
     item = top.get("loads")
-    named = {} if item is None else {"load": item} if item.is_list else item.entries()
+    named = {} if item is None or not item.value else {"load": item} if item.is_list else item.entries()
     combined = top["combinations"].entries() if "combinations" in top else {}
     count = len(named) + len(combined)
     if item is not None and (count > MAX_CASES or count * len(structure.lengths) > MAX_RESULTS):

@@ -10,7 +10,16 @@ from structsolve.model import units as u
 from structsolve.model.curves import QUANTITIES
 from structsolve.model.errors import quoted
 from structsolve.model.structure import Structure
-from structsolve.model.studies import MOVEMENTS, REACTIONS, Influence, Pattern, Response, Route, Train
+from structsolve.model.studies import (
+    MOVEMENTS,
+    REACTIONS,
+    STRAINS,
+    Influence,
+    Pattern,
+    Response,
+    Route,
+    Train,
+)
 
 MAX_RESPONSES = 500
 MAX_AXLES = 100
@@ -58,6 +67,9 @@ class ResponseReader:
                 fields["quantity"].keyword(self.on_members),
                 place_on(fields["at"], self.structure, member),
             )
+            section = self.structure.sections[self.structure.members.section[member]]
+            if quantity in STRAINS and section.shape == "given" and "depth" not in section.dimensions:
+                raise item.error(f"A strain needs `depth` in section {quoted(section.name)}. Add it.")
             name = f"{quantity} in {fields['member'].value} at {at / self.structure.units.metres:g}"
             return Response(name, quantity, member, at)
         if given not in (["node"], ["support"]):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from structsolve.inputs.document import parse_yaml, read_units
 from structsolve.inputs.item import Item, Source
 from structsolve.model.errors import InputError, quoted, suggestion
+from structsolve.model.units import NUMBER, Dimension
 
 _USER_NAMED = ("materials", "sections", "nodes", "members", "loads", "combinations", "moving")
 
@@ -67,12 +68,12 @@ def find(root: Item, path: str) -> Item:
     return item
 
 
-def with_value(root: Item, path: str, value: Any) -> Item:
+def with_value(root: Item, path: str, value: Any, kind: type[Item] = Item) -> Item:
     """Return a document with one value replaced. The original, and aliases of the value, are unchanged."""
 
     def replaced(item: Item, parts: list[str], depth: int) -> Item:
         if not parts:
-            return _rehomed(value, item)
+            return _rehomed(value, item, kind)
         key, rest = _step(item, parts)
         children = item.value.copy()
         if key is None:
@@ -87,9 +88,31 @@ def with_value(root: Item, path: str, value: Any) -> Item:
     return replaced(root, path.split("."), 0)
 
 
-def _rehomed(value: Any, place: Item) -> Item:
+def number_text(number: float, unit: str) -> str:
+    """Return a number as a file would hold it. The exponent shows that a 0 or 1 is no flag."""
+    return f"{number:.16e} {unit}".strip()
+
+
+def dimension_at(root: Item, path: str, text: str, read: Callable[[Item], object]) -> Dimension | None:
+    """Return the dimension that a reader expects of a value, or None if it reads no number there."""
+    asked: list[Dimension] = []
+
+    class Probe(Item):
+        def number(self, dimension: Dimension = NUMBER, **bounds: Any) -> float:
+            asked.append(dimension)
+            return super().number(dimension, **bounds)
+
+        def degrees(self) -> float:
+            asked.append(NUMBER)
+            return super().degrees()
+
+    read(with_value(root, path, text, Probe))
+    return asked[0] if asked else None
+
+
+def _rehomed(value: Any, place: Item, kind: type[Item] = Item) -> Item:
     """Return a value as an item at a place, with no line, since it is not in the file."""
-    item = Item(value, 0, place.source, place.parent, place.key)
+    item = kind(value, 0, place.source, place.parent, place.key)
     if isinstance(value, dict):
         item.value = {k: _rehomed(v.value, Item("", 0, item.source, item, k)) for k, v in value.items()}
     elif isinstance(value, list):

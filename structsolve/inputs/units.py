@@ -28,7 +28,7 @@ SIZES: dict[Dimension, dict[str, float]] = {
     | {"lb": _POUND, "lbs": _POUND, "lbm": _POUND, "oz": _POUND / 16, "slug": _LBF / _FOOT},
     u.DENSITY: {"pcf": _POUND / _FOOT**3},
     u.TIME: {"s": 1, "sec": 1, "ms": 1e-3},
-    u.NUMBER: {"rad": 1, "mrad": 1e-3, "%": 0.01},
+    u.NUMBER: {"rad": 1, "mrad": 1e-3, "%": 0.01, "microstrain": 1e-6},
 }
 _SYMBOLS = {symbol: (size, dimension) for dimension, sizes in SIZES.items() for symbol, size in sizes.items()}
 _SYMBOLS |= {
@@ -98,28 +98,37 @@ def unit_size(text: str, dimension: Dimension) -> float:
     raise InputError(f"The unit {quoted(text)} does not fit: this needs {wanted}.")
 
 
+def split_quantity(text: str) -> tuple[float, str] | None:
+    """Return the number that a text starts with and the unit after it, or None if it is no quantity."""
+    match = _QUANTITY.fullmatch(text.translate(_TYPOGRAPHY).strip())
+    if not match or match[2][:1] in tuple(",0123456789._/"):
+        return None
+    return float(match[1]), match[2]
+
+
 def parse_quantity(text: str, dimension: Dimension = u.NUMBER, units: Units | None = None) -> float:
     """Return the SI value of a number that may carry a unit.
 
     Args:
         units: The units of a bare number. Without them, a quantity with a dimension must carry its unit.
     """
-    match = _QUANTITY.fullmatch(text.translate(_TYPOGRAPHY).strip())
-    if not match or match[2][:1] in tuple(",0123456789._/"):
+    typed = split_quantity(text)
+    if typed is None:
         if re.search(r"\d,\d", text):
             raise InputError(
                 f"{quoted(text)} has a comma in it. Write a decimal point, and no thousands separator."
             )
         raise InputError(f"{quoted(text)} is not a number. Write one like 2.5, 2.1e8 or 210 GPa.")
-    if match[2]:
-        size = unit_size(match[2], dimension)
+    number, unit = typed
+    if unit:
+        size = unit_size(unit, dimension)
     elif units is not None or dimension == u.NUMBER:
         size = units.size(dimension) if units else 1.0
     else:
         raise InputError(
             f"{quoted(text)} must carry its unit: this is {_KINDS.get(dimension, 'a quantity')}."
         )
-    value = float(match[1]) * size
+    value = number * size
     if not math.isfinite(value) or abs(value) > LARGEST:
         raise InputError(f"{quoted(text)} is too large: the limit is {LARGEST:g} in SI units.")
     return value

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.polynomial import legendre
+from numpy.polynomial import chebyshev, legendre
 
 QUANTITIES = ("u", "w", "rotation", "N", "V", "M")
 """What a frame's curves hold, in member axes."""
@@ -17,6 +17,8 @@ GAUSS, GAUSS_WEIGHTS = (_ROOTS + 1) / 2, _WEIGHTS / 2
 TO_SERIES = np.linalg.inv(legendre.legvander(_ROOTS, len(_ROOTS) - 1)).T
 """`values @ TO_SERIES` is the series through values at `GAUSS`."""
 
+_FROM_COSINES = np.triu(np.linalg.solve(chebyshev.chebvander(_ROOTS, 23), legendre.legvander(_ROOTS, 23)))
+_DERIVATIVE = np.pad(legendre.legder(np.eye(24)), ((0, 1), (0, 0))).T
 _NEGLIGIBLE = 1e-13
 _TIE = 1e-10  # extremes this close are equal, and the first along the member is reported
 
@@ -32,9 +34,14 @@ def trimmed(series: np.ndarray, size: float | np.ndarray) -> np.ndarray:
     return series[..., : np.flatnonzero(matters).max(initial=0) + 1]
 
 
-def _series_at(series: np.ndarray, local: np.ndarray) -> np.ndarray:
-    """Return (n,) values of (n, terms) series, each at its own place in [−1, 1]."""
-    return np.einsum("nk,nk->n", series, legendre.legvander(local, series.shape[1] - 1))
+def _terms(local: np.ndarray, count: int) -> np.ndarray:
+    """Return the first Legendre polynomials at places in [−1, 1], from cosines: few calls for any count."""
+    return np.cos(np.arccos(local.clip(-1, 1))[..., None] * np.arange(count)) @ _FROM_COSINES[:count, :count]
+
+
+def _slopes(series: np.ndarray) -> np.ndarray:
+    count = series.shape[-1]
+    return series @ _DERIVATIVE[:count, :count]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +73,7 @@ class Curves:
     def on_pieces(self, piece: np.ndarray, share: np.ndarray) -> np.ndarray:
         """Return (n, quantities, k) values at (n, k) shares of the length, on (n,) given pieces."""
         start, end = self.start[piece, None], self.end[piece, None]
-        terms = legendre.legvander(2 * (share - start) / (end - start) - 1, self.series.shape[2] - 1)
+        terms = _terms(2 * (share - start) / (end - start) - 1, self.series.shape[2])
         return self.series[piece] @ terms.transpose(0, 2, 1)
 
     def at(self, member: np.ndarray, share: np.ndarray, before: np.ndarray | bool = False) -> np.ndarray:
@@ -81,32 +88,34 @@ class Curves:
 
     def sampled(self, local: np.ndarray) -> np.ndarray:
         """Return (p, quantities, k) values at the same k places, from 0 to 1, on every piece."""
-        terms = legendre.legvander(2 * local - 1, self.series.shape[2] - 1)
+        terms = _terms(2 * local - 1, self.series.shape[2])
         return (self.series.reshape(-1, terms.shape[1]) @ terms.T).reshape(*self.series.shape[:2], -1)
 
-    def only(self, quantity: str) -> Curves:
-        """Return the curves of one of `QUANTITIES`."""
-        series = self.series[:, [QUANTITIES.index(quantity)]]
-        return replace(self, series=trimmed(series, np.abs(series).max()))
+    def only(self, *quantities: str) -> Curves:
+        """Return the curves of some of `QUANTITIES`."""
+        series = self.series[:, [QUANTITIES.index(quantity) for quantity in quantities]]
+        return replace(self, series=trimmed(series, np.abs(series).max(axis=(0, 2), keepdims=True)))
 
     def derivative(self, lengths: np.ndarray) -> Curves:
         """Return the rates of change with x, given the members' lengths."""
         piece_lengths = (self.end - self.start) * lengths[self.member]
-        return replace(self, series=legendre.legder(self.series, axis=2) * (2 / piece_lengths)[:, None, None])
+        return replace(self, series=_slopes(self.series) * (2 / piece_lengths)[:, None, None])
 
     def extremes(self) -> np.ndarray:
-        """Return (members, 4): the first quantity's minimum, its place, its maximum and its place."""
-        series = self.series[:, 0]
+        """Return (members, quantities, 4): the minimum, its place, the maximum and its place."""
+        pieces, quantities, count = self.series.shape
+        series = self.series.swapaxes(0, 1).reshape(-1, count)
         every = np.arange(len(series))
-        turning, local = _turning_points(series)
-        signs = (-1.0) ** np.arange(series.shape[1])
-        piece = np.concatenate([every, turning, every])
-        values = np.concatenate([series @ signs, _series_at(series[turning], local), series.sum(axis=1)])
-        inside = self.start[turning] + (local + 1) / 2 * (self.end - self.start)[turning]
-        shares = np.concatenate([self.start, inside, self.end])
-        order = np.argsort(piece, kind="stable")
-        member, values, shares = self.member[piece[order]], values[order], shares[order]
-        opens = np.diff(member, prepend=-1) != 0
+        turning, local, peaks = _turning_points(series)
+        piece = turning % pieces
+        inside = self.start[piece] + (local + 1) / 2 * (self.end - self.start)[piece]
+        row = np.concatenate([every, turning, every])
+        values = np.concatenate([series @ (-1.0) ** np.arange(count), peaks, series @ np.ones(count)])
+        shares = np.concatenate([*[self.start] * quantities, inside, *[self.end] * quantities])
+        order = np.argsort(row, kind="stable")
+        row, values, shares = row[order], values[order], shares[order]
+        curve = row // pieces * (self.member[-1] + 1) + self.member[row % pieces]
+        opens = np.concatenate([[True], curve[1:] != curve[:-1]])
         first, group = np.flatnonzero(opens), np.cumsum(opens) - 1
         tie = _TIE * np.maximum.reduceat(np.abs(values), first)
         columns = []
@@ -114,23 +123,23 @@ class Curves:
             best = reduce.reduceat(values, first)
             reached = np.abs(values - best[group]) <= tie[group]
             columns += [best, np.minimum.reduceat(np.where(reached, shares, 1.0), first)]
-        return np.column_stack(columns)
+        return np.array(columns).reshape(4, quantities, -1).T
 
 
-def _turning_points(series: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the piece and place in [−1, 1] of every point where a series' slope changes sign."""
-    slopes = legendre.legder(series, axis=1)
-    grid = -np.cos(np.linspace(0, np.pi, 4 * slopes.shape[1]))
-    sampled = slopes @ legendre.legvander(grid, slopes.shape[1] - 1).T
-    sloping = np.abs(sampled).max(axis=1) > _TIE * np.abs(series[:, 0])
-    rising = sampled > 0
-    piece, interval = np.nonzero((rising[:, 1:] != rising[:, :-1]) & sloping[:, None])
-    low, high, rises_first = grid[interval], grid[interval + 1], rising[piece, interval]
-    own = slopes[piece]
-    for _ in range(14):
-        middle = (low + high) / 2
-        later = (_series_at(own, middle) > 0) == rises_first
-        low, high = np.where(later, middle, low), np.where(later, high, middle)
-    at_low, at_high = _series_at(own, low), _series_at(own, high)
-    secant = np.divide(at_low, at_low - at_high, out=np.zeros_like(low), where=at_low != at_high)
-    return piece, low + (high - low) * secant.clip(0, 1)
+def _turning_points(series: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the row, the place in [−1, 1] and the value wherever a series' slope changes sign."""
+    slopes, count = _slopes(series), series.shape[1]
+    grid = -np.cos(np.arange(4 * count) * (np.pi / (4 * count - 1)))
+    sloping = np.flatnonzero(np.abs(series[:, 2:]).sum(axis=1) > _TIE * np.abs(series[:, 0]))
+    rising = slopes[sloping] @ _terms(grid, count).T > 0
+    found, interval = np.nonzero(rising[:, 1:] != rising[:, :-1])
+    row, rises_first = sloping[found], rising[found, interval]
+    own = np.stack([series[row], slopes[row], _slopes(slopes[row])], axis=1)
+    low, high = grid[interval], grid[interval + 1]
+    place = (low + high) / 2
+    for _ in range(6):  # Newton's method, kept inside the bracket
+        _, slope, bend = np.einsum("nik,nk->in", own, _terms(place, count))
+        later = (slope > 0) == rises_first
+        low, high = np.where(later, place, low), np.where(later, high, place)
+        place = (place - np.divide(slope, bend, out=np.zeros_like(bend), where=bend != 0)).clip(low, high)
+    return row, place, np.einsum("nk,nk->n", own[:, 0], _terms(place, count))

@@ -30,7 +30,7 @@ class CaseDigest:
 
     Attributes:
         values: (stations, 6) u, w, rotation, N, V, M.
-        extremes: (members, 4, 4) for each of `ENVELOPED`: minimum, its share of the length, maximum, its share.
+        extremes: (members, 4, 4) for each of `ENVELOPED`: min, its share of the length, max, its share.
     """
 
     displacements: np.ndarray

@@ -47,7 +47,7 @@ class CaseResult:
         reactions: (supports, 3) fx, fy, mz.
         end_forces: (members, 6) what the nodes apply to each member's two ends, in member axes.
         curves: Builds `QUANTITIES` along every member. They are large, so they are not kept.
-        force_size: The size of the forces in play, N; values far below it are round-off.
+        force_size, move_size: The forces (N) and movements (m) in play; values far below are round-off.
     """
 
     displacements: np.ndarray
@@ -55,6 +55,7 @@ class CaseResult:
     end_forces: np.ndarray
     curves: Callable[[], Curves]
     force_size: float
+    move_size: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,19 @@ Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
+class LocalProgress:
+    """Progress that is shown by this process alone: sent to another, it arrives as None."""
+
+    advance: Progress
+
+    def __call__(self, done: int, total: int) -> None:
+        self.advance(done, total)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()
+
+
+@dataclass(frozen=True)
 class TextTable:
     """A small table for the terminal. Cells are plain text, never markup."""
 

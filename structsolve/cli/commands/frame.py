@@ -9,7 +9,7 @@ import typer
 
 from structsolve.batch.job import Job
 from structsolve.cli.app import app
-from structsolve.cli.frame_options import Settings, Solver, SolverName
+from structsolve.cli.frame_options import FrameFiles, Settings, Solver, SolverName
 from structsolve.cli.run import Run, with_run
 from structsolve.inputs.files import YAML_SUFFIXES, expand_folders
 
@@ -23,7 +23,7 @@ class Optimizer(StrEnum):
 @with_run
 def frame(
     run: Run,
-    files: Annotated[list[Path], typer.Argument(help="Frame files, or folders of them.", metavar="FILE...")],
+    files: FrameFiles,
     solver: Solver = SolverName.PINN,
     optimizer: Annotated[
         Optimizer,

@@ -27,13 +27,13 @@ def stable_factors(elements: Elements) -> Solve:
     try:
         solve = joints.pattern.factorize(elements.stiffness, joints.springs[joints.free])
     except NotPositiveDefiniteError:
-        _refuse_mechanism(joints.structure)
+        refuse_mechanism(joints.structure)
         raise NoAnswerError(ILL_CONDITIONED) from None
     size = joints.pattern.scatter(elements.rigidity[:, [0, 0, 1, 0, 0, 1]])
     push = np.sqrt(size) * np.random.default_rng(0).standard_normal(len(size))
     movement = solve(push)
     if not movement @ push >= _SUSPECT * (size @ movement**2):
-        _refuse_mechanism(joints.structure)
+        refuse_mechanism(joints.structure)
     return solve
 
 
@@ -48,7 +48,7 @@ def refuse_loose_moments(joints: Joints, applied: np.ndarray) -> None:
         )
 
 
-def _refuse_mechanism(structure: Structure) -> None:
+def refuse_mechanism(structure: Structure) -> None:
     """Look for a motion that deforms nothing. Geometry alone decides, so no stiffness can mask it."""
     joints = Joints(structure, first_mesh(structure))
     lengths, lever = structure.lengths, joints.lever[joints.free, 0]

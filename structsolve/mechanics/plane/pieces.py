@@ -230,8 +230,8 @@ def _with_joints(statement: Statement, reach: np.ndarray) -> Mesh:
     counts = np.bincount(member, parts)
     if counts.max() > MAX_ELEMENTS_A_MEMBER or counts.sum() > MAX_PIECES:
         raise NoAnswerError(
-            f"Member {quoted(structure.members.names[counts.argmax()])} bends in waves too short to follow: its "
-            "axial force, foundation or frequency is huge beside its EI. Check its I and the units."
+            f"Member {quoted(structure.members.names[counts.argmax()])} bends in waves too short to follow: "
+            "its axial force, foundation or frequency is huge beside its EI. Check its I and the units."
         )
     element, rank = ranks(parts)
     start, end = mesh.start[mesh.first][element], mesh.end[mesh.last][element]

@@ -49,7 +49,7 @@ def ritz_element(problems: UnitProblems) -> UnitSolutions:
     heat, curl, pull, lift = (problems.source(state)[..., :count] for state in (U, THETA, N, S))
     functions = _shape_functions()
     u, w, theta, slope, strain, curvature, shear = functions[:, :count]
-    # Shear freedoms are scaled by the root of the flexibility, so that a shear-rigid piece is no special case.
+    # Shear freedoms are scaled by the root of the flexibility, so that zero is no special case.
     softest = c.shear.max(axis=2, keepdims=True)
     size = np.ones((len(softest), 1, _SIZE))
     size[..., _SHEAR] = np.sqrt(softest)

@@ -66,7 +66,7 @@ def equilibrium(elements: Elements, solve: Solve, factors: np.ndarray) -> Equili
     else:
         raise NoAnswerError(ILL_CONDITIONED)
 
-    inside = elements.piece_starts(starts)
+    inside, move_size = elements.piece_starts(starts), _move_size(elements, movements)
     displacements, reactions = node_results(joints, movements, reactions)
     local = elements.local_forces @ starts + elements.local_load
     first = np.flatnonzero(np.diff(joints.member, prepend=-1))
@@ -78,6 +78,7 @@ def equilibrium(elements: Elements, solve: Solve, factors: np.ndarray) -> Equili
             end_forces[..., column],
             partial(elements.pieces.curves, inside[..., column], factors[:, column]),
             float(size[column]),
+            float(move_size[column]),
         )
         for column in range(factors.shape[1])
     ]
@@ -107,5 +108,8 @@ def _boundary_loss(elements: Elements, starts: np.ndarray, movements: np.ndarray
     joints = elements.joints
     reached = elements.transfer[:, :2] @ starts + elements.transfer_load[:, :2]
     gap = reached - joints.rotation[:, 3:5, 3:5] @ movements[joints.freedoms[:, 3:5]]
-    size = np.maximum(_largest(movements * joints.lever), _largest(elements.transfer_load[:, :2]))
-    return _mean_square(gap / np.maximum(size, 1e-300))
+    return _mean_square(gap / np.maximum(_move_size(elements, movements), 1e-300))
+
+
+def _move_size(elements: Elements, movements: np.ndarray) -> np.ndarray:
+    return np.maximum(_largest(movements * elements.joints.lever), _largest(elements.transfer_load[:, :2]))
