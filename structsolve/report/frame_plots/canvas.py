@@ -7,16 +7,15 @@ complex numbers, x + iy with y up, in units of which a line of text is about 12 
 from __future__ import annotations
 
 import io
-import warnings
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
+import matplotlib
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 INK, GREY, FAINT, WHITE = "#1d2733", "#66707c", "#dde1e6", "#ffffff"
 BLUE, ORANGE, GREEN, RED, PURPLE = "#1f5fa8", "#d9730d", "#2a8a57", "#c0392b", "#7b4fa3"
@@ -25,16 +24,41 @@ MARGIN = 18.0
 _PIXELS = 1.5  # to a unit
 _POINTS_AT_ONCE = 4000  # Agg refuses a path that crosses too many pixels
 _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 25))
+_TINT = 215  # a shading is lighter than this, and a line darker
+_HIDING = np.interp(np.arange(256), [0, _TINT, 255], [1500, 15, 0])  # the cost of covering each lightness
 _TURNS = np.exp(1j * np.radians([0, 40, -40, 80, -80, 130, -130, 180]))
 
 
 @cache
-def _font(size: float, bold: bool) -> FontProperties:
-    return FontProperties(["DejaVu Sans"], size=size, weight="bold" if bold else "normal")
+def _font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
+    file = f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans{'-Bold' * bold}.ttf"
+    return ImageFont.truetype(file, size * _PIXELS)
 
 
-def _printable(text: str) -> str:
-    return "".join(mark if mark.isprintable() else " " for mark in text)
+@lru_cache(2000)
+def _lettering(text: str, size: float, bold: bool) -> np.ndarray:
+    """Return how much of each pixel a line of text covers. Its baseline is one size below the top."""
+    text, font = "".join(mark if mark.isprintable() else " " for mark in text[:300]), _font(size, bold)
+    image = Image.new("L", (int(font.getlength(text)) + 2, round(1.3 * font.size)))
+    ImageDraw.Draw(image).text((0, round(font.size)), text, 255, font, anchor="ls")
+    return np.asarray(image)
+
+
+def _width(text: str, size: float, bold: bool) -> float:
+    return _lettering(text, size, bold).shape[1] / _PIXELS
+
+
+def _rgb(colour: str) -> np.ndarray:
+    return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8)
+
+
+class Label(NamedTuple):
+    """The leading arguments of `Canvas.label`."""
+
+    at: complex
+    away: complex
+    text: str
+    colour: str
 
 
 class Canvas:
@@ -47,7 +71,6 @@ class Canvas:
         self._pixels = np.asarray(self._renderer.buffer_rgba())
         self._pixels.fill(255)
         self._taken = np.zeros(self._pixels.shape[:2], bool)
-        self._widths: dict[tuple[str, float, bool], float] = {}
         self.reserve(0j, complex(width, 17))
 
     def lines(
@@ -76,7 +99,7 @@ class Canvas:
         pen.set_snap(False)
         if dashed:
             pen.set_dashes(0, [5, 3.5])
-        face = None if fill is None else (*(part / 255 for part in bytes.fromhex(fill[1:])), opacity)
+        face = None if fill is None else (*_rgb(fill) / 255, opacity)
         opening = np.flatnonzero(starts)
         cuts = opening[np.diff(opening // _POINTS_AT_ONCE, prepend=-1) > 0].tolist()
         for first, last in zip(cuts, [*cuts[1:], len(codes)], strict=True):
@@ -96,15 +119,6 @@ class Canvas:
         self.lines(np.column_stack([tails, tips + 0.75 * back]), colour, width)
         self.lines(tips[:, None] + back[:, None] * [0, 1 + 0.36j, 1 - 0.36j], None, fill=colour)
 
-    def text_width(self, text: str, size: float = 12, bold: bool = False) -> float:
-        if (text, size, bold) not in self._widths:
-            with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
-                extent = self._renderer.get_text_width_height_descent(
-                    _printable(text), _font(size, bold), False
-                )
-            self._widths[text, size, bold] = extent[0] / _PIXELS
-        return self._widths[text, size, bold]
-
     def text(
         self,
         at: complex,
@@ -116,21 +130,22 @@ class Canvas:
         bold: bool = False,
     ) -> None:
         """Write text whose middle is level with `at`. `align` runs from 0, its left end, to 1."""
-        if align:
-            at -= align * self.text_width(text, size, bold)
-        pen = self._renderer.new_gc()
-        pen.set_foreground(colour)
-        x, y = round(at.real * _PIXELS), round((self.height - at.imag + 0.36 * size) * _PIXELS)
-        with warnings.catch_warnings(action="ignore"):
-            self._renderer.draw_text(pen, x, y, _printable(text), _font(size, bold), 0)
+        cover = _lettering(text, size, bold)
+        left = max(0, round(at.real * _PIXELS - align * cover.shape[1]))
+        top = max(0, round((self.height - at.imag - 0.64 * size) * _PIXELS))
+        behind = self._pixels[top : top + cover.shape[0], left : left + cover.shape[1], :3]
+        rows, columns = np.nonzero(cover[: behind.shape[0], : behind.shape[1]])
+        share = cover[rows, columns, None] / 255
+        behind[rows, columns] = behind[rows, columns] * (1 - share) + _rgb(colour) * share + 0.5
 
     def heading(self, title: str, *notes: str) -> None:
         """Write a title and lines of notes at the top, and keep labels off them."""
+        notes = tuple(filter(None, notes))
         rows = [(title, INK, 15.0, 22), *((note, GREY, 11.0, 42 + 16 * n) for n, note in enumerate(notes))]
         for text, colour, size, drop in rows:
             room, bold = self.width - 2 * MARGIN, colour == INK
-            while len(text) * size > room and (width := self.text_width(text, size, bold)) > room:
-                text = text[: int(len(text) * room / width) - 2] + "…"
+            while (width := _width(text, size, bold)) > room:
+                text = text[: int(min(len(text), 300) * room / width) - 2] + "…"
             self.text(complex(MARGIN, self.height - drop), text, colour, size, bold=bold)
         self.reserve(1j * (self.height - rows[-1][3] - 9), complex(self.width, self.height))
 
@@ -166,7 +181,7 @@ class Canvas:
         Returns:
             Whether there was room.
         """
-        half = complex(self.text_width(text, size, bold) / 2 + 2.5, size / 2 + 1.5)
+        half = complex(_width(text, size, bold) / 2 + 2.5, size / 2 + 1.5)
         best: tuple[float, complex, complex] | None = None
         for further in (0, 16):
             for rank, direction in enumerate((away * _TURNS).tolist()):
@@ -180,7 +195,7 @@ class Canvas:
                 box = self._box(low, high)
                 inside = min(low.real, low.imag, self.width - high.real, self.height - high.imag) > 2
                 if inside and not self._taken[box].any():
-                    cost = penalty + 2 * (255 - self._pixels[box][..., 1].mean())
+                    cost = penalty + _HIDING[self._pixels[box][..., 1]].mean()
                     if not best or cost < best[0]:
                         best = (cost, centre, foot)
         if not best:
@@ -190,11 +205,13 @@ class Canvas:
             self.lines([at, foot], colour, 0.6)
         box = self._box(centre - half, centre + half)
         self._taken[box] = True
-        self._pixels[box] = np.maximum(self._pixels[box], 215)  # pales the lines behind, and keeps tints
+        self._pixels[box] = np.maximum(self._pixels[box], _TINT)  # pales the lines behind, and keeps tints
         self.text(centre, text, colour, size, align=0.5, bold=bold)
         return True
 
     def png(self) -> bytes:
-        buffer = io.BytesIO()
-        Image.fromarray(self._pixels).convert("RGB").save(buffer, "png", compress_level=2)
+        """Return the picture as a PNG file, without the blank space below it."""
+        used = np.flatnonzero(self._pixels.reshape(len(self._pixels), -1).min(axis=1) < 255)
+        kept, buffer = self._pixels[: used[-1] + round(MARGIN * _PIXELS)], io.BytesIO()
+        Image.fromarray(kept).convert("RGB").save(buffer, "png", compress_level=2)
         return buffer.getvalue()

@@ -6,7 +6,7 @@ import numpy as np
 
 from structsolve.model import units as u
 from structsolve.model.structure import PLANE, Structure
-from structsolve.report.frame_plots.canvas import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, Canvas
+from structsolve.report.frame_plots.canvas import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, Canvas, Label
 from structsolve.report.frame_plots.symbols import draw_frame, end_marks
 from structsolve.report.frame_plots.view import View
 from structsolve.report.frame_plots.wording import amount, number, short
@@ -72,24 +72,13 @@ def _draw_tapers(canvas: Canvas, view: View) -> None:
     canvas.lines(outline, GREY, 0.6, fill=GREY, opacity=0.16)
 
 
-def _open_sides(view: View) -> np.ndarray:
-    """Return, for each node, the diagonal direction that its members leave most open."""
-    diagonals = np.exp(1j * np.radians([135, 45, -135, -45]))
-    blocked = np.zeros((len(view.nodes), 4))
-    blocked[view.structure.supports.nodes, 2:] = 0.9
-    np.maximum.at(
-        blocked, view.structure.members.nodes.ravel(), (view.leaving.reshape(-1, 1) / diagonals).real
-    )
-    return diagonals[blocked.round(6).argmin(axis=1)]
-
-
 def _write_names(canvas: Canvas, view: View) -> int:
     """Name the nodes and members, and return how many found no room."""
     structure = view.structure
-    size = 12.0 if len(view.lengths) <= _MOST_DESCRIBED else 10.0
+    size = view.text_size
     placed = [
         canvas.label(at, side, short(name), INK, size, bold=True, gap=6)
-        for at, side, name in zip(view.nodes, _open_sides(view), structure.nodes.names, strict=True)
+        for at, side, name in zip(view.nodes, view.open_sides, structure.nodes.names, strict=True)
     ]
     placed += [
         canvas.label(at, side, short(name), BLUE, size, gap=2 * view.pen)
@@ -102,19 +91,19 @@ def _write_properties(canvas: Canvas, view: View) -> int:
     """Write sections, stiffnesses and masses, and return how many found no room."""
     structure = view.structure
     members, supports, units = structure.members, structure.supports, structure.units
-    notes: list[tuple[complex, complex, str, str]] = []
+    notes: list[Label] = []
     for member, middle in enumerate(view.ends.mean(axis=1)):
         name, below = structure.sections[members.section[member]].name, -view.above[member]
         if not name.startswith("members."):  # a section written inside its member has no name
-            notes.append((middle, below, short(name), GREY))
+            notes.append(Label(middle, below, short(name), GREY))
         if bed := members.foundation[member]:
-            notes.append((middle + 30 * below, below, amount(bed, units, u.STRESS), GREEN))
+            notes.append(Label(middle + 30 * below, below, amount(bed, units, u.STRESS), GREEN))
         if member in members.losses:
             loss = number(100 * max(members.losses[member], key=abs))
-            notes.append((middle, below, f"EI loss up to {loss}%", RED))
+            notes.append(Label(middle, below, f"EI loss up to {loss}%", RED))
         for mark, stiffness in zip(end_marks(view)[member], members.ends[member], strict=True):
             if 0 < stiffness < np.inf:
-                notes.append((mark, below, f"{amount(stiffness, units, u.MOMENT)}/rad", ORANGE))
+                notes.append(Label(mark, below, f"{amount(stiffness, units, u.MOMENT)}/rad", ORANGE))
     for node, stiffness, angle in zip(
         supports.nodes, supports.stiffness[:, PLANE], supports.angle, strict=True
     ):
@@ -127,10 +116,14 @@ def _write_properties(canvas: Canvas, view: View) -> int:
         ]
         if angle:
             texts.append(f"turned {number(np.degrees(angle))}°")
-        notes += [(view.nodes[node] - 1j * (27 + 14 * n), -1j, text, GREEN) for n, text in enumerate(texts)]
+        notes += [
+            Label(view.nodes[node] - 1j * (27 + 14 * n), -1j, text, GREEN) for n, text in enumerate(texts)
+        ]
     if structure.masses is not None:
         for node in np.flatnonzero(structure.masses.any(axis=1)):
             notes.append(
-                (view.nodes[node], (1 + 1j) / 2**0.5, f"{number(structure.masses[node].max())} kg", PURPLE)
+                Label(
+                    view.nodes[node], (1 + 1j) / 2**0.5, f"{number(structure.masses[node].max())} kg", PURPLE
+                )
             )
     return [canvas.label(*note, 10, gap=5) for note in notes].count(False)

@@ -8,6 +8,7 @@ import numpy as np
 
 from structsolve.model.structure import Structure
 from structsolve.report.frame_plots.canvas import Canvas
+from structsolve.report.frame_plots.wording import short
 
 _BORDER = 92.0  # around the frame, for loads, diagrams and their labels
 _HEADING = 52.0
@@ -19,10 +20,12 @@ class View:
 
     Attributes:
         scale: Canvas units to a metre.
-        nodes, ends, lengths: The (nodes,) points, and the members' (m, 2) ends and (m,) lengths, on the canvas.
+        nodes, ends, lengths: On the canvas: (nodes,) points, and the members' (m, 2) ends and (m,) lengths.
         along: (m,) each member's x axis, as a complex number. Its y axis is `1j * along`.
         reach: How far a diagram or a load may stand off its member.
         crowded: Whether values are better shown by colour.
+        samples: How many points on a piece of a member make a smooth curve.
+        has_rings: Whether there is room to mark another solver's values.
     """
 
     def __init__(self, structure: Structure) -> None:
@@ -43,6 +46,9 @@ class View:
         self.reach = float(min(0.27 * spacing, 62))
         self.crowded = bool(spacing < _CROWDED)
         self.pen = float(np.clip(spacing / 45, 0.5, 2.4))
+        self.text_size = 12.0 if spacing > 150 else 10.0
+        self.samples = int(np.clip(self.lengths.max() / 4, 3, 49))
+        self.has_rings = bool(spacing > 2 * _CROWDED and count <= 300)
 
     def canvas(self) -> Canvas:
         return Canvas(self.width, self.height)
@@ -68,3 +74,24 @@ class View:
     def leaving(self) -> np.ndarray:
         """(m, 2) the direction in which each member leaves each of its nodes."""
         return self.along[:, None] * [1, -1]
+
+    @cached_property
+    def open_sides(self) -> np.ndarray:
+        """(nodes,) the diagonal direction that each node's members and support leave most open."""
+        diagonals = np.exp(1j * np.radians([135, 45, -135, -45]))
+        blocked = np.zeros((len(self.nodes), 4))
+        blocked[self.structure.supports.nodes, 2:] = 0.9
+        nearness = (self.leaving.reshape(-1, 1) / diagonals).real
+        np.maximum.at(blocked, self.structure.members.nodes.ravel(), nearness)
+        return diagonals[blocked.round(6).argmin(axis=1)]
+
+    @cached_property
+    def ring_places(self) -> tuple[np.ndarray, np.ndarray]:
+        """The members and shares at which another solver's values are marked."""
+        counts = np.ceil(self.lengths / 26).astype(int)
+        shares = np.concatenate([(np.arange(count) + 0.5) / count for count in counts])
+        return np.repeat(np.arange(len(counts)), counts), shares
+
+    def case_suffix(self, name: str) -> str:
+        """Return what a title ends with to name a case, unless it is a plain list of loads."""
+        return "" if self.structure.loads.names == ("load",) else f": {short(name)}"
