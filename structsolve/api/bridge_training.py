@@ -92,6 +92,6 @@ def training_report(data: Path | None = None, *, plots: bool, seed: int, **optio
         lines = ["Each tested design was predicted by a model fitted to other designs."]
     if fit:
         leader = recipe.network if model.beats_mechanics else "calibrated mechanics"
-        lines.append(f"The {leader} did better on these tests, and will lead the predictions.")
+        lines.append(f"The {leader} had the smaller relative error in load, and leads the predictions.")
     lines.append(f"Give {MODEL_FILE} to `bridge predict --model`.")
     return Report(summary, files, [*study_display(study), *lines])

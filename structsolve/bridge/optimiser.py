@@ -63,7 +63,8 @@ def optimise(
         NoAnswerError: No design within the limits carries its own weight.
     """
     search = _Search(bridge, max_mass, heights, as_built, np.random.default_rng(seed))
-    starts = [search.grown(h, search.by_hand(h)) for h in np.unique(np.geomspace(*heights, _FIRST_HEIGHTS))]
+    firsts = np.geomspace(*heights, _FIRST_HEIGHTS) if heights[0] < heights[1] else heights[:1]
+    starts = [search.grown(height, search.by_hand(height)) for height in firsts]
     best = current = max(starts, key=lambda design: design.load)
     budget = math.ceil(
         effort * _ANALYSES * min(1.0, _USUAL_MEMBERS / len(skeleton_of(bridge).lengths)) ** 0.7

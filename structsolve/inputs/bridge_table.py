@@ -32,7 +32,8 @@ MANUAL_KEYS = ("beam_length", "angle", "beams")
 _SHAPE_KEYS = ("type", "span", "height", "panels", "width")
 _GROUP_KEYS = ("top", "bottom", "web", "bracing")
 _DESIGN_KEYS = (*_SHAPE_KEYS, *_GROUP_KEYS, *MANUAL_KEYS, "strands", *MATERIAL_KEYS)
-_COLUMNS = ("name", *_DESIGN_KEYS, "mass", "failure_load", "notes")
+_IGNORED = ("notes", "note", "remarks", "comment", "comments", "team", "date")
+_COLUMNS = ("name", *_DESIGN_KEYS, "mass", "failure_load", *_IGNORED)
 _MOST_BAD_ROWS = 10
 
 # A heading may also end in its unit, as in `span_mm`.
@@ -98,7 +99,7 @@ def _option_fields(options: Options) -> dict[str, Item]:
 
 def _read_rows(path: Path, most: int, read: Callable[[Item, dict[str, Item]], T]) -> list[T]:
     """Read every row, and name the bad ones together."""
-    rows = read_table(path, (), (*_COLUMNS, *_SUFFIXED), names=("name", "type", "notes")).rows
+    rows = read_table(path, (), (*_COLUMNS, *_SUFFIXED), names=("name", "type", *_IGNORED)).rows
     if len(rows) > most:
         raise InputError(f"This table is limited to {most:,} rows. Split it.", file=path)
     results, problems = [], []

@@ -16,7 +16,7 @@ from structsolve.bridge.optimiser import optimise
 from structsolve.inputs.bridge_file import read_bridge
 from structsolve.inputs.examples import example
 from structsolve.mechanics.space_frame import SpaceFrame
-from structsolve.model.bridge import Glue, Strand, Truss
+from structsolve.model.bridge import Bridge, Glue, Strand, Truss
 from structsolve.model.bridge_frame import LOAD_CASE, WEIGHT_CASE, bridge_structure, skeleton_of
 from structsolve.model.bridge_trusses import TRUSS_TYPES, Design
 from structsolve.model.errors import NoAnswerError
@@ -214,6 +214,14 @@ def test_the_optimiser_finds_the_best_of_all_strand_counts():
     best = max(capacity(b, skeleton_of(b)).failure.load for b in every if skeleton_of(b).mass(b) <= limit)
     found = optimise(start.bridge(), limit, (0.06, 0.06), effort=0.1)
     assert capacity(found, skeleton_of(found)).failure.load == pytest.approx(best, rel=1e-6)
+
+
+def test_the_optimiser_sizes_a_flat_ladder():
+    truss = Truss.from_points([(0, 0), (0.1, 0), (0.2, 0)], [(0, 1), (1, 2)], "ABC")
+    ladder = replace(Bridge.from_side_view(truss, span=0.2), width=0.05).with_strands(4)
+    found = optimise(ladder, skeleton_of(ladder).mass(ladder), (0.0, 0.0), effort=0.01)
+    assert (found.height, found.bracing_strands) == (0, 1)
+    assert found.strands.min() > 4
 
 
 def test_the_optimiser_refuses_a_mass_that_single_strands_exceed():

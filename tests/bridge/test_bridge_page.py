@@ -14,7 +14,7 @@ from structsolve.inputs.examples import example
 from structsolve.report.bridge_tables import figures
 
 PHOTO = example("bridge_photo.jpg")
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

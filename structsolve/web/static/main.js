@@ -2,7 +2,7 @@
 
 import { byId, html, say } from "./dom.js";
 import { Editor, HINTS } from "./editor.js";
-import { completeStrands, fillInputs, quantities, readInput, typed } from "./form.js";
+import { GROUPS, completeStrands, fillInputs, quantities, readInput, typed } from "./form.js";
 import { answerElements, comparisonTable } from "./results.js";
 import { viewOf } from "./truss.js";
 
@@ -10,7 +10,7 @@ const FIRST_BRIDGE = { units: { length: "mm", force: "N" }, span: "500", width: 
 const MOST_UNDONE = 100;
 
 // `draft` marks a picture that was not read with confidence: it gets no number until the user vouches for it.
-const state = { bridge: null, view: null, draft: false, answer: null };
+const state = { bridge: null, view: null, draft: false, shape: {}, answer: null };
 const history = [];
 const designs = new Set();
 let latest = 0; // counts the changes, so that a late answer to an earlier one is dropped
@@ -19,10 +19,7 @@ let asking = false;
 
 const editor = new Editor(byId("canvas"), state, {
   willEdit: remember,
-  edited() {
-    byId("type").value = "";
-    predict();
-  },
+  edited,
   chosen() {
     const name = editor.chosenMember;
     byId("chosen").hidden = name === undefined;
@@ -77,9 +74,15 @@ function predict() {
   show(null);
 }
 
+/** After a change to a joint or a member, the truss is no longer a named one. */
+function edited() {
+  byId("type").value = state.shape.type = "";
+  predict();
+}
+
 function snapshot() {
-  const shape = Object.fromEntries(["type", "height", "panels"].map((id) => [id, byId(id).value]));
-  return { bridge: structuredClone(state.bridge), view: state.view, draft: state.draft, shape };
+  const { bridge, view, draft, shape } = state;
+  return { bridge: structuredClone(bridge), view, draft, shape: { ...shape } };
 }
 
 function remember() {
@@ -93,6 +96,7 @@ function adopt({ bridge, view, draft = false, shape = {} }) {
   Object.assign(state, { bridge: structuredClone(bridge), view, draft });
   completeStrands(state.bridge);
   for (const [id, value] of Object.entries(shape)) byId(id).value = value;
+  for (const id of ["type", "height", "panels"]) state.shape[id] = byId(id).value;
   fillInputs(state.bridge, document.activeElement);
   say("notice", view.notice);
   byId("accept").hidden = !draft;
@@ -104,7 +108,6 @@ function adopt({ bridge, view, draft = false, shape = {} }) {
 function adoptAnswer(answer, shape) {
   if (answer.document) {
     const bridge = { span: String(Number(answer.span_mm.toPrecision(10))), ...answer.document };
-    remember();
     adopt({ bridge, view: viewOf(bridge), shape });
   }
   show(answer);
@@ -114,7 +117,7 @@ function namedTruss() {
   const { units, span, width, strands, material, glue, bracing } = state.bridge ?? FIRST_BRIDGE;
   const truss = { type: typed("type"), span: span === "unknown" ? FIRST_BRIDGE.span : span };
   Object.assign(truss, { height: typed("height"), panels: typed("panels") });
-  const counts = strands.top ? { top: strands.top, bottom: strands.bottom, web: strands.web, bracing: strands.bracing } : strands;
+  const counts = Object.fromEntries(GROUPS.map((group) => [group, strands[group] ?? strands]));
   ask("bridge", JSON.stringify({ units, width, strands: counts, material, glue, bracing, truss }), adoptAnswer);
 }
 
@@ -166,7 +169,10 @@ function showComparison() {
 }
 
 onFile("photo", (file) => ask("photo", file, adoptPhoto));
-onFile("file", (file) => ask("bridge", file, (answer) => adoptAnswer(answer, { type: "" })));
+onFile("file", (file) => {
+  remember();
+  ask("bridge", file, (answer) => adoptAnswer(answer, { type: "" }));
+});
 
 for (const button of document.querySelectorAll("[data-tool]")) {
   button.addEventListener("click", () => chooseTool(button.dataset.tool));
@@ -179,18 +185,22 @@ for (const id of ["size", "material"]) {
     readInput(state.bridge, target);
     fillInputs(state.bridge, target);
     // A named truss keeps its typed height as its span changes; a drawn one is scaled whole.
-    if (target.id === "span" && byId("type").value && target.value.trim()) namedTruss();
+    if (byId("type").value && byId("span").value.trim()) namedTruss();
     else predict();
   });
 }
 
-byId("shape").addEventListener("input", () => byId("type").value && namedTruss());
+byId("shape").addEventListener("input", () => {
+  if (!byId("type").value) return;
+  remember();
+  namedTruss();
+});
 
 byId("member-strands").addEventListener("input", ({ target }) => {
   remember();
   state.bridge.members[editor.chosenMember].strands = target.value.trim() || undefined;
   fillInputs(state.bridge);
-  predict();
+  edited();
 });
 
 byId("undo").addEventListener("click", () => {
