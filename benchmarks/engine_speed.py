@@ -41,7 +41,9 @@ SETTINGS = [
 def timed(engine, ground, dt):
     """Return the response, and the processor seconds a step after the first report of progress."""
     marks = []
-    response = engine.integrate(ground, dt, False, lambda done, _: marks.append((done, time.process_time())), 1)
+    response = engine.integrate(
+        ground, dt, False, lambda done, _: marks.append((done, time.process_time())), 1
+    )
     (first, started), (last, ended) = marks[0], marks[-1]
     return response, (ended - started) / max(last - first, 1)
 
@@ -52,7 +54,9 @@ def main():
     parser.add_argument("record")
     parser.add_argument("--pga", type=float, default=0.6)
     parser.add_argument("--samples", type=int, default=300)
-    parser.add_argument("--only", type=lambda text: [int(k) for k in text.split(",")], default=range(len(SETTINGS)))
+    parser.add_argument(
+        "--only", type=lambda text: [int(k) for k in text.split(",")], default=range(len(SETTINGS))
+    )
     options = parser.parse_args()
     structure, dt = load_building(options.building), 0.01
     ground = analysis_ground(load_shakings([options.record], scaling=Scaling(pga=options.pga))[0], dt, 0)

@@ -21,7 +21,16 @@ from structsolve.model.errors import NoAnswerError, quoted, suggestion
 from structsolve.model.structure import Members, Nodes, Structure, Supports
 
 REQUIRED_KEYS = ("materials", "storeys")
-OPTIONAL_KEYS = (*COMMON_KEYS, "sections", "grid", "nodes", "members", "supports", "damping", "collapse_drift")
+OPTIONAL_KEYS = (
+    *COMMON_KEYS,
+    "sections",
+    "grid",
+    "nodes",
+    "members",
+    "supports",
+    "damping",
+    "collapse_drift",
+)
 SUPPORTS = {"fixed": [math.inf] * 6, "pinned": [math.inf] * 3 + [0.0, 0.0, math.inf]}
 
 Place = tuple[float, float, float]
@@ -135,13 +144,17 @@ def _joint(name: str, item: Item, layout: Layout, places: dict[str, Place]) -> i
     point, _, level = name.partition("@")
     top = len(layout.levels) - 1
     if point not in layout.plan.points:
-        raise item.error(f"There is no joint {quoted(name)}. {suggestion(point, [*places, *layout.plan.points])}")
+        raise item.error(
+            f"There is no joint {quoted(name)}. {suggestion(point, [*places, *layout.plan.points])}"
+        )
     if level not in map(str, range(top + 1)):
         raise item.error(f"Give the level after the point, from {point}@0 at the ground to {point}@{top}.")
     return layout.joint(point, int(level), item)
 
 
-def _explicit_member(name: str, item: Item, layout: Layout, places: dict[str, Place], designs: Designs) -> Part:
+def _explicit_member(
+    name: str, item: Item, layout: Layout, places: dict[str, Place], designs: Designs
+) -> Part:
     layout.spend(4, item)
     nodes = item.get("nodes")
     if nodes is None:
@@ -159,7 +172,9 @@ def _explicit_member(name: str, item: Item, layout: Layout, places: dict[str, Pl
     if kind == BRACE:
         return replace(member, ends=(0.0, 0.0), restrained=is_restrained(fields.get("buckling")))
     load = fields["load"].number(u.LINE_LOAD, minimum=0, maximum=1e7) if "load" in fields else 0.0
-    return replace(member, ends=read_ends(fields.get("ends")), angle=read_angle(fields.get("angle")), load=load)
+    return replace(
+        member, ends=read_ends(fields.get("ends")), angle=read_angle(fields.get("angle")), load=load
+    )
 
 
 def _supports(item: Item | None, layout: Layout, places: dict[str, Place]) -> Supports:
@@ -202,7 +217,9 @@ def _column_lines(layout: Layout, uprights: list[Part]) -> tuple[np.ndarray, ...
     """Return the plan positions of each storey's columns and wall ends, or else of its floor's joints."""
     xyz, level = np.array(layout.xyz), np.array(layout.level)
     # A wall's corners 0 and 1 lie below 3 and 2, so reversing any part's nodes pairs its feet and heads.
-    ends = np.array([pair for part in uprights for pair in zip(part.nodes, part.nodes[::-1], strict=True)], int)
+    ends = np.array(
+        [pair for part in uprights for pair in zip(part.nodes, part.nodes[::-1], strict=True)], int
+    )
     heights = xyz[ends.reshape(-1, 2), 2]
     lines = []
     for storey in range(len(layout.levels) - 1):

@@ -60,7 +60,9 @@ class Plan:
             if row == last_row or column == last_column:
                 down, along = int(np.sign(last_row - row)), int(np.sign(last_column - column))
                 count = abs(last_row - row) + abs(last_column - column)
-                return list(pairwise(self._names[row + k * down, column + k * along] for k in range(count + 1)))
+                return list(
+                    pairwise(self._names[row + k * down, column + k * along] for k in range(count + 1))
+                )
         return [(first, second)]
 
     def bays(self, outline: Item | None) -> list[tuple[str, ...]]:

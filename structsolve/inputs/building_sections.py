@@ -145,7 +145,9 @@ def _material(name: str, item: Item) -> Material:
 
     strength = fields[strength_key].number(u.STRESS, positive=True, unit_required=True)
     if not 1e6 <= strength <= (250e6 if concrete else 3e9):
-        raise fields[strength_key].error(f"No {kind} has a strength of {strength / 1e6:g} MPa. Check the unit.")
+        raise fields[strength_key].error(
+            f"No {kind} has a strength of {strength / 1e6:g} MPa. Check the unit."
+        )
     modulus = 4700e6 * math.sqrt(strength / 1e6) if concrete else 200e9  # ACI 318
     if "E" in fields:
         modulus = fields["E"].number(u.STRESS, positive=True)

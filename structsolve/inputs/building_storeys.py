@@ -14,7 +14,18 @@ from structsolve.model import units as u
 from structsolve.model.building import BEAM, BRACE, COLUMN, TOLERANCE, Slab
 
 MAX_STOREYS = 100
-STOREY_KEYS = ("repeat", "outline", "openings", "columns", "beams", "walls", "braces", "slab", "load", "panels")
+STOREY_KEYS = (
+    "repeat",
+    "outline",
+    "openings",
+    "columns",
+    "beams",
+    "walls",
+    "braces",
+    "slab",
+    "load",
+    "panels",
+)
 PATTERNS = ("diagonal", "x", "chevron")
 BUCKLING = ("free", "restrained")
 _MOST_LOAD = 200e3  # Pa; more is a slip of units
@@ -97,7 +108,9 @@ class StoreyReader:
         for point, (design, rule, ends, angle) in chosen.items():
             if design:
                 nodes = tuple(self.layout.joint(point, level, rule) for level in (self.level - 1, self.level))
-                self.layout.add(Part(f"column {point}@{self.level}", COLUMN, nodes, design, rule, ends, angle))
+                self.layout.add(
+                    Part(f"column {point}@{self.level}", COLUMN, nodes, design, rule, ends, angle)
+                )
 
     def _beams(self) -> None:
         edges = {
@@ -112,7 +125,9 @@ class StoreyReader:
             if "between" in fields:
                 spans = self.plan.spans(*self.plan.pair(fields["between"]))
             else:
-                spans = edges[fields["along"].keyword(edges)] if "along" in fields else edges["x"] + edges["y"]
+                spans = (
+                    edges[fields["along"].keyword(edges)] if "along" in fields else edges["x"] + edges["y"]
+                )
             self._require(len(spans), rule, "between")
             load = fields["load"].number(u.LINE_LOAD, minimum=0, maximum=1e7) if "load" in fields else 0.0
             ends = read_ends(fields.get("ends"))
@@ -165,7 +180,11 @@ class StoreyReader:
 
     def _slabs(self) -> None:
         thickness, density = self._slab()
-        load = self.fields["load"].number(u.STRESS, minimum=0, maximum=_MOST_LOAD) if "load" in self.fields else 0
+        load = (
+            self.fields["load"].number(u.STRESS, minimum=0, maximum=_MOST_LOAD)
+            if "load" in self.fields
+            else 0
+        )
         open_bays = set()
         for opening in self._outlines("openings"):
             open_bays |= set(self.plan.bays(opening))
@@ -216,5 +235,7 @@ class StoreyReader:
         if "material" in fields:
             densities = {materials[self.designs.material(fields["material"], item, "concrete")].density}
         if len(densities) > 1:
-            raise item.error("The concretes differ in density. Write `slab: {thickness: ..., material: ...}`.")
+            raise item.error(
+                "The concretes differ in density. Write `slab: {thickness: ..., material: ...}`."
+            )
         return thickness, (densities.pop() or 0.0) if densities else CONCRETE_DENSITY

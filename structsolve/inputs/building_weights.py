@@ -40,7 +40,9 @@ def weigh(layout: Layout, members: list[Part], materials: tuple[Material, ...], 
         lumps.append((weight, (ax + bx) / 2, (ay + by) / 2, z, ((bx - ax) ** 2 + (by - ay) ** 2) / 12))
 
     def line_weight(part: Part) -> float:
-        return part.design.section.properties().area * (materials[part.design.material].density or 0) * GRAVITY
+        return (
+            part.design.section.properties().area * (materials[part.design.material].density or 0) * GRAVITY
+        )
 
     for index, member in enumerate(members):
         per_length = line_weight(member) + member.load
@@ -77,7 +79,11 @@ def weigh(layout: Layout, members: list[Part], materials: tuple[Material, ...], 
 
 def _floors(levels: np.ndarray, lumps: np.ndarray) -> Floors:
     weight, plan, z, gyration = lumps[:, 0], lumps[:, 1:3], lumps[:, 3], lumps[:, 4]
-    mass, centre, inertia = np.zeros(len(levels) - 1), np.zeros((len(levels) - 1, 2)), np.zeros(len(levels) - 1)
+    mass, centre, inertia = (
+        np.zeros(len(levels) - 1),
+        np.zeros((len(levels) - 1, 2)),
+        np.zeros(len(levels) - 1),
+    )
     for floor, unit in enumerate(np.eye(len(levels))[1:]):
         masses = weight / GRAVITY * np.interp(z, levels, unit)
         mass[floor] = masses.sum()
