@@ -7,12 +7,13 @@ import math
 import os
 import pickle
 import platform
+import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -34,8 +35,8 @@ class Job:
         command: The command's name, such as "seismic simulate".
         inputs: Every file that `work` reads. A cluster's workers get copies of them.
         folder: Where the report goes, below the output folder.
-        work: Called with the inputs. Bind options with `functools.partial`: work that cannot be pickled, as
-            when it holds a progress bar, runs in the main process and is never taken as done.
+        work: Called with the inputs. Bind options with `functools.partial`: work that cannot be pickled runs
+            in the main process and is never taken as done. Wrap a progress bar in `LocalProgress`.
         slow: Whether it takes seconds, so that starting worker processes always pays.
         local: Whether `work` finds some inputs by itself, so that it cannot run on copies.
     """
@@ -86,14 +87,24 @@ class Attempt:
 
 def attempt(job: Job, copies: list[bytes] | None = None) -> Attempt:
     """Run a job, on copies of its inputs if given. One job's failure must not stop a batch."""
-    if copies is not None:
-        with tempfile.TemporaryDirectory() as scratch:
-            paths = tuple(Path(scratch, str(number), path.name) for number, path in enumerate(job.inputs))
-            for path, data in zip(paths, copies, strict=True):
-                path.parent.mkdir()
-                path.write_bytes(data)
-            return _attempt(job, paths)
-    return _attempt(job, job.inputs)
+    if copies is None:
+        return _attempt(job, job.inputs)
+    # The same content has the same path in every job, so a worker's caches of loaded files hit.
+    folders = [Path(_scratch().name, hashlib.sha256(data).hexdigest()) for data in copies]
+    paths = tuple(folder / path.name for folder, path in zip(folders, job.inputs, strict=True))
+    try:
+        for path, data in zip(paths, copies, strict=True):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        return _attempt(job, paths)
+    finally:
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory()
 
 
 def _attempt(job: Job, paths: tuple[Path, ...]) -> Attempt:

@@ -2,14 +2,23 @@
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any
+from dataclasses import dataclass
 
 from structsolve.model.report import Progress, TextTable
 
 _LOG_EVERY = 15.0  # seconds between progress lines when stderr is not a terminal
-_bars: list[Any] = []  # the one on the screen, if any
+_Draw = Callable[[str, int, int], None]
+
+
+@dataclass
+class _Work:
+    draw: _Draw
+    reported: bool = False
+
+
+_open: list[_Work] = []  # from the outermost in
 
 
 def _printable(text: str) -> str:
@@ -45,26 +54,41 @@ def show(parts: Sequence[str | TextTable]) -> None:
 
 @contextmanager
 def progress(description: str) -> Iterator[Progress]:
-    """Show a bar on a terminal, or a line now and then in a log. Nested work shares the outer bar's line."""
-    if not _bars and not sys.stderr.isatty():
-        last = time.monotonic()
+    """Show a bar on a terminal, or a line now and then in a log.
 
-        def log(done: int, total: int) -> None:
-            nonlocal last
-            if time.monotonic() - last > _LOG_EVERY:
-                last = time.monotonic()
-                warn(f"{description}: {done} of {total}")
+    Nested work shares one bar, which follows the innermost that has reported.
+    """
+    display = _bar if sys.stderr.isatty() else _log
+    with nullcontext(_open[0].draw) if _open else display(description) as draw:
+        depth, work = len(_open), _Work(draw)
 
-        yield log
-        return
-    with nullcontext(_bars[0]) if _bars else _new_bar(description) as bar:
-        yield lambda done, total: bar.update(
-            bar.task_ids[0], description=description, completed=done, total=total
-        )
+        def advance(done: int, total: int) -> None:
+            work.reported = True
+            if not any(inner.reported for inner in _open[depth + 1 :]):
+                draw(description, done, total)
+
+        _open.append(work)
+        try:
+            yield advance
+        finally:
+            _open.pop()
 
 
 @contextmanager
-def _new_bar(description: str) -> Iterator[Any]:
+def _log(_description: str) -> Iterator[_Draw]:
+    last = time.monotonic()
+
+    def draw(description: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > _LOG_EVERY:
+            last = time.monotonic()
+            warn(f"{description}: {done} of {total}")
+
+    yield draw
+
+
+@contextmanager
+def _bar(description: str) -> Iterator[_Draw]:
     from rich import progress as bars
     from rich.console import Console
 
@@ -76,9 +100,5 @@ def _new_bar(description: str) -> Iterator[Any]:
         bars.TimeRemainingColumn(),
     )
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        bar.add_task(description, total=None)
-        _bars.append(bar)
-        try:
-            yield bar
-        finally:
-            _bars.pop()
+        task = bar.add_task(description, total=None)
+        yield lambda text, done, total: bar.update(task, description=text, completed=done, total=total)

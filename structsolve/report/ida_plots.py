@@ -3,6 +3,7 @@
 from statistics import NormalDist
 
 import numpy as np
+from matplotlib.ticker import LogLocator
 
 from structsolve.model.ida import IdaStudy
 from structsolve.report.figure import BLUE, COLOURS, GREEN, GREY, ORANGE, RED, new_figure, png_bytes
@@ -80,6 +81,7 @@ def fragility_plot(study: IdaStudy, title: str) -> bytes:
         title=title,
     )
     axes.set(xlim=(intensity[0], intensity[-1]), ylim=(-0.02, 1.02))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.grid(which="both")
     figure.legend(loc="outside lower center", ncols=3)
     return png_bytes(figure)

@@ -6,6 +6,7 @@ import pytest
 
 from structsolve.batch import cluster as dask_workers
 from structsolve.batch.pool import Pool
+from structsolve.inputs.examples import example
 from structsolve.model.errors import InputError, NoAnswerError
 from tests.batch.local_cluster import LocalCluster
 
@@ -28,6 +29,25 @@ def test_results_and_errors_equal_the_local_ones(cluster, inputs, program, conte
     assert sorted(remote.stderr.splitlines()) == sorted(local.stderr.splitlines())
     assert contents("results") == contents("local")
     assert "21 up to date" in program("power", *names, "--resume").stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("frame", "a.yaml", "b.yaml"),
+        ("seismic", "simulate", "office4", "suite.csv"),
+        ("seismic", "ida", "office4", "suite.csv", "--levels", "0.1,0.2", "--no-network"),
+    ],
+    ids=["frame", "simulate", "ida"],
+)
+def test_the_solvers_need_no_shared_disk(cluster, cli, inputs, contents, command):
+    frame = example("t_structure").read_text()
+    inputs({"a.yaml": frame, "b.yaml": frame, "suite.csv": "file\nr.csv\ns.csv\n"})
+    for name, peak in (("r.csv", 0.2), ("s.csv", -0.3)):
+        inputs({name: f"time [s],acceleration [g]\n0,0\n0.1,{peak}\n0.2,-0.1\n0.3,0\n"})
+    assert cli(*command, "--no-plots", "--jobs", 1, "--out", "local").exit_code == 0
+    assert cli(*command, "--no-plots", "--cluster", cluster.address).exit_code == 0
+    assert contents("results") == contents("local")
 
 
 def test_a_batch_outlives_a_killed_worker(cluster, inputs, start, program, contents, until, tmp_path):

@@ -116,6 +116,11 @@ def test_resume_skips_only_what_is_unchanged(inputs):
     assert not any(outcome.skipped for outcome in run(names, resume=True, rows=4))
 
 
+def test_a_progress_bar_is_not_an_option(cli):
+    assert "Results are in" in cli("seismic", "generate", "--count", 1, "--no-plots").stdout
+    assert "up to date" in cli("seismic", "generate", "--count", 1, "--no-plots", "--resume").stdout
+
+
 def test_resume_never_trusts_a_pipe(tmp_path):
     for number in (2, 3):
         reading, writing = os.pipe()

@@ -10,6 +10,7 @@ from structsolve.batch.job import Job
 from structsolve.cli.app import seismic
 from structsolve.cli.record_options import Channel, Dt, Layout, Period, Pga, Records, Sa, Scale, Unit
 from structsolve.cli.run import Run, with_run
+from structsolve.model.report import LocalProgress
 
 
 @seismic.command()
@@ -75,14 +76,5 @@ def generate(
         plots=run.plots,
     )
     with run.progress("Generating") as advance:
-        local = not (run.resume or run.pool.cluster)
-        run.execute(
-            [
-                Job(
-                    "seismic generate",
-                    (),
-                    Path(f"generated-{seed}"),
-                    partial(work, progress=advance) if local else work,
-                )
-            ]
-        )
+        work = partial(work, progress=LocalProgress(advance))
+        run.execute([Job("seismic generate", (), Path(f"generated-{seed}"), work)])
