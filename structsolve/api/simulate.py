@@ -71,15 +71,19 @@ class Simulation:
 
         return Engine(structure)
 
-    def run(self, solver: Solver, shaking: Shaking, progress: Progress | None = None) -> Response:
-        size = (
-            (shaking.duration + solver.quiet) / (self.step or solver.dt) * len(solver.system.mesh.names) * 24
-        )
+    def check_size(self, seconds: float, dt: float, joints: int) -> None:
+        """Refuse a history whose joints would not fit in memory."""
+        size = seconds / dt * joints * 24
         if self.all_joints and size > _MOST_JOINT_BYTES:
             raise InputError(
                 f"The joints' histories would take {size / 1e6:,.0f} MB, over the limit of "
                 f"{_MOST_JOINT_BYTES / 1e6:.0f}. Add --no-joints, or give a longer --step."
             )
+
+    def run(self, solver: Solver, shaking: Shaking, progress: Progress | None = None) -> Response:
+        self.check_size(
+            shaking.duration + solver.quiet, self.step or solver.dt, len(solver.system.mesh.names)
+        )
         return solver.run(shaking, self.step, self.all_joints, progress)
 
 
@@ -107,7 +111,7 @@ def simulate(
     settings = Simulation(engine, step, all_joints=joints)
     if not isinstance(record, Shaking):
         shakings = load_shakings(
-            [record], options, direction, scaling, _sa_period(structure, scaling, direction)
+            [record], options, direction, scaling, sa_period(structure, scaling, direction)
         )
         if len(shakings) != 1:
             raise InputError(
@@ -143,7 +147,7 @@ def plan_runs(
     for record in dict.fromkeys(records):
         try:
             if scaling.sa and not period:
-                period = _sa_period(load_building(building), scaling, direction)
+                period = sa_period(load_building(building), scaling, direction)
             runs += load_shakings([record], options, direction, scaling, period)
         except StructsolveError as error:
             folder = Path(building.stem, command, f"{record.stem}-{direction}{scaling_suffix(scaling)}")
@@ -151,7 +155,7 @@ def plan_runs(
     return runs
 
 
-def _sa_period(structure: Structure, scaling: Scaling, direction: str) -> float | None:
+def sa_period(structure: Structure, scaling: Scaling, direction: str) -> float | None:
     """Return the first period along the shaking, rounded as `ida` rounds it."""
     if not scaling.sa or direction.lower() not in ("x", "y", "xy"):
         return None

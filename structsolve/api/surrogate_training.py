@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from structsolve.api.records import load_motions, load_shakings
+from structsolve.api.simulate import sa_period
 from structsolve.batch.pool import Pool
 from structsolve.inputs.building_file import load_building
 from structsolve.inputs.histories import read_histories, read_sensor_joints
@@ -93,7 +94,7 @@ class TrainingOptions:
 
 
 def train_surrogate(building: Path | str, place: Workplace | None = None, **choices: Any) -> Training:
-    """Train and test a model. Only the cache is written. The `choices` are the fields of `TrainingOptions`."""
+    """Train and test a model. Only the cache is written. The `choices` are those of `TrainingOptions`."""
     options, place, structure = TrainingOptions(**choices), place or Workplace(), load_building(building)
     choose_device(options.device)  # refuses a missing GPU before the simulations, not after them
     start = load_surrogate(options.start) if options.start else None
@@ -181,7 +182,9 @@ def evaluate_surrogate(
         motions = [motion for source in records for motion in load_motions(source, reading, split)]
         wanted = runs.ladder(ModalModel(surrogate.system, dt), motions, quiet)
     else:
-        shakings = load_shakings(records, reading, direction, scaling, surrogate.first_period)
+        shakings = load_shakings(
+            records, reading, direction, scaling, sa_period(structure, scaling, direction)
+        )
         wanted = [Run(one.name, one.earthquake, analysis_ground(one, dt, quiet)) for one in shakings]
     if not wanted:
         raise InputError(f"The records have no `{split}` part. Leave out --split.")

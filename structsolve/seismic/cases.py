@@ -25,15 +25,22 @@ OUT_OF_PLANE = slice(2, 5)
 
 _KIND, _VERSION = "simulated history", 1
 _SNAPSHOTS = 32
+_ROUGH_PRECISION = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One shaking on the model's clock. `ground` is (steps, 2) in m/s², with any still tail included."""
+    """One shaking on the engine's clock.
+
+    Attributes:
+        ground: (steps, 2) in m/s², with any still tail included.
+        rough: Whether the engine may stop iterating sooner, at errors near 0.1%. Never for a test.
+    """
 
     name: str
     earthquake: str
     ground: np.ndarray
+    rough: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,12 +88,15 @@ def simulate_cases(
     building = building_graph(structure).digest()
     paths = []
     for run in runs:
-        key = f"{building} {ENGINE_VERSION} {dt:.9g}".encode() + run.ground.astype(np.float32).tobytes()
+        key = (
+            f"{building} {ENGINE_VERSION} {dt:.9g} {run.rough}".encode()
+            + run.ground.astype(np.float32).tobytes()
+        )
         paths.append(cache / f"{hashlib.sha256(key).hexdigest()[:32]}.safetensors")
     saved = [_cached(path) for path in paths]
     missing = [index for index, entry in enumerate(saved) if entry is None]
     work = partial(_simulate, _Shared(building, structure), dt)
-    for done, (position, entry) in enumerate(mapper(work, [runs[index].ground for index in missing]), 1):
+    for done, (position, entry) in enumerate(mapper(work, [runs[index] for index in missing]), 1):
         entry.save(paths[missing[position]])
         saved[missing[position]] = entry
         if progress:
@@ -119,17 +129,18 @@ class _Shared:
     structure: Structure = field(compare=False)
 
 
-@lru_cache(maxsize=1)
-def _engine(building: _Shared) -> tuple[Any, np.ndarray]:
-    from structsolve.mechanics.nonlinear.engine import Engine
+@lru_cache(maxsize=2)
+def _engine(building: _Shared, rough: bool) -> tuple[Any, np.ndarray]:
+    from structsolve.mechanics.nonlinear.engine import PRECISION, Engine
 
-    return Engine(building.structure), np.argsort(building_graph(building.structure).rank)
+    engine = Engine(building.structure, _ROUGH_PRECISION if rough else PRECISION)
+    return engine, np.argsort(building_graph(building.structure).rank)
 
 
-def _simulate(building: _Shared, dt: float, ground: np.ndarray) -> ModelFile:
-    engine, order = _engine(building)
+def _simulate(building: _Shared, dt: float, run: Run) -> ModelFile:
+    engine, order = _engine(building, run.rough)
     started = time.process_time()
-    response = engine.integrate(ground.astype(np.float32).astype(float), dt, joints=True)
+    response = engine.integrate(run.ground.astype(np.float32).astype(float), dt, joints=True)
     steps = len(response.floors)
     arrays = {
         "floors": response.floors.reshape(steps, -1),

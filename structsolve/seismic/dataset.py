@@ -39,7 +39,7 @@ class Sizes:
 
     @property
     def validation(self) -> int:
-        return max(4, self.training // 5)
+        return min(max(4, self.training // 4), 32)
 
 
 def simulated_dataset(
@@ -88,7 +88,7 @@ def measured_dataset(cases: Sequence[Case], *, update: bool) -> Dataset:
             return Dataset(cases, (), (), "the given histories")
         raise InputError(
             f"These histories hold {len(set(earthquakes))} different earthquakes, and a new model needs "
-            f"{_FEWEST_EARTHQUAKES}: to learn, to validate and to test. Add some, or update a model with --start."
+            f"{_FEWEST_EARTHQUAKES}: to learn, validate and test. Add some, or update a model with --start."
         )
     test = runs.hold_out(earthquakes, _TEST_SHARE)
     validation = runs.hold_out([name for name in earthquakes if name not in test], _VALIDATION_SHARE)

@@ -22,8 +22,8 @@ from structsolve.seismic.network.hybrid import HybridNetwork
 from structsolve.seismic.network.lanes import LANES
 from structsolve.seismic.network.paper import PaperNetwork
 
-_CORE_RATE, _CALIBRATION_RATE, _CORRECTION_RATE, _PAPER_RATE = 6e-3, 1e-2, 2e-3, 5e-3
-_VALIDATIONS, _ROWS = 25, 200
+_CORE_RATE, _CALIBRATION_RATE, _CORRECTION_RATE, _PAPER_RATE = 1.1e-2, 1e-2, 2e-3, 5e-3
+_VALIDATIONS, _ROWS = 10, 200
 _PAPER_STEPS = 2048  # the paper's computing length
 _PAPER_BATCH = {"cuda": 256, "cpu": 8}
 
@@ -58,7 +58,7 @@ class Lesson:
         )
 
     def checkpoint(self, network: torch.nn.Module, plan: Plan) -> Checkpoint | None:
-        """Name a checkpoint after the starting weights, the plan and the data: only the same run resumes it."""
+        """Name a checkpoint after the first weights, the plan and the data: only that run resumes it."""
         if self.folder is None:
             return None
         digest = hashlib.sha256(repr(plan).encode())

@@ -12,7 +12,8 @@ from structsolve.seismic.cases import Case
 from structsolve.seismic.floor_system import FloorSystem
 from structsolve.seismic.graph import BuildingGraph
 
-WEIGHTS = {"displacement": 1.0, "drift": 0.5, "peak drift": 0.5, "acceleration": 0.2}
+WEIGHTS = {"displacement": 1.0, "drift": 0.5, "peak drift": 0.5, "residual": 1.0, "acceleration": 0.2}
+_LATE = 0.35  # the last share of a run, over which its offset is averaged
 _SMALL_PEAK = 0.1  # of a run's largest drift: keeps the unshaken direction from ruling the peak term
 
 
@@ -69,9 +70,15 @@ class FloorLoss:
         drifts, true_drifts = floors @ self.drifts, batch.floors @ self.drifts
         peaks, true_peaks = _peaks(drifts), true_drifts.abs().amax(dim=1).view(len(drifts), -1, 2).amax(dim=2)
         floor = _SMALL_PEAK * true_peaks.amax(dim=1, keepdim=True) + 1e-12
+        # An offset outlasts a training run. This term counts it as if it had stood for the whole run.
+        lengths = batch.live.sum(dim=1, keepdim=True)
+        late = (batch.live.cumsum(dim=1) / lengths - 1).div(_LATE).mul(np.pi).clamp(min=-np.pi).sin().square()
+        misses = drifts - true_drifts
+        offsets = (late * lengths.sqrt() / late.sum(dim=1, keepdim=True)).mT @ misses
         terms = {
             "displacement": relative((floors - batch.floors) @ self.joints, batch.floors @ self.joints),
-            "drift": relative(drifts - true_drifts, true_drifts),
+            "drift": relative(misses, true_drifts),
+            "residual": relative(offsets, true_drifts),
             "peak drift": ((peaks - true_peaks).abs() / torch.maximum(true_peaks, floor)).mean(),
         }
         if accelerations is not None:

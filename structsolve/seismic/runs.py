@@ -18,9 +18,9 @@ from structsolve.seismic.modal import ModalModel
 
 # Linear peak drift at evenly spaced ranks. Most of what there is to learn lies past yield.
 _LEARNING_DRIFTS = (0.0001, 0.0008, 0.002, 0.0035, 0.0055, 0.008, 0.011, 0.015, 0.02, 0.032)
-_TEST_DRIFTS = (0.001, 0.004, 0.009, 0.02)
+_TEST_DRIFTS = (0.001, 0.004, 0.0095, 0.02)
 _LEARNING_PGA, _TEST_PGA = 3.5, 2.5  # g: a weak, sharp record is not scaled beyond all reason
-_PERIODS_A_RUN, _SHORTEST, _LONGEST = 14, 12.0, 40.0
+_PERIODS_A_RUN, _SHORTEST, _LONGEST = 11, 12.0, 40.0
 _FADE = 1.0  # s
 _ACROSS = 0.85  # a test's second component, over the first, in PGA
 _GOLDEN = (5**0.5 - 1) / 2
@@ -72,7 +72,7 @@ def learning_runs(linear: ModalModel, motions: Sequence[Motion], count: int, sec
         # The two ends of the range come first; then the golden ratio fills it evenly at any count.
         rank = (1, 1, 0)[index] if index < 3 else index * _GOLDEN % 1
         ground = _scaled(linear, ground, _between(_LEARNING_DRIFTS, rank), _LEARNING_PGA)
-        runs.append(Run(f"{motion.name}-{index}", motion.earthquake, ground))
+        runs.append(Run(f"{motion.name}-{index}", motion.earthquake, ground, rough=True))
     return runs
 
 

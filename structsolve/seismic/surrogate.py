@@ -101,11 +101,6 @@ class Surrogate:
         load_weights(network, self.weights)
         return network.to(self.device).eval()
 
-    @property
-    def first_period(self) -> float:
-        """The period at which `simulate` takes Sa, s."""
-        return self.facts["first_period"]
-
     def describe(self) -> dict[str, Any]:
         """Return what a summary says about the model."""
         facts = {name: value for name, value in self.facts.items() if name != "earthquakes_seen"}
@@ -195,9 +190,8 @@ class Surrogate:
 
 
 def load_surrogate(path: Path | str) -> Surrogate:
-    """Read a model file, or a bundled model by its building's name. It imports no torch until it predicts."""
-    path = Path(path)
-    saved = read_model_file(path if path.exists() else bundled_models().get(str(path), path), _KIND, _VERSION)
+    """Read a model file. It imports no torch until it predicts."""
+    saved = read_model_file(model_path(path), _KIND, _VERSION)
 
     def group(prefix: str) -> dict[str, np.ndarray]:
         return {name.removeprefix(prefix): a for name, a in saved.arrays.items() if name.startswith(prefix)}
@@ -222,7 +216,12 @@ def bundled_models() -> dict[str, Path]:
     return {path.stem.removeprefix("seismic_"): path for path in sorted(DATA.glob("seismic_*.safetensors"))}
 
 
-def find_surrogate(structure: Structure, path: Path | None = None) -> Surrogate | None:
+def model_path(name: Path | str) -> Path:
+    """Return a model's file: the one given, or the bundled one if it is a building's name such as office4."""
+    return Path(name) if Path(name).is_file() else bundled_models().get(str(name), Path(name))
+
+
+def find_surrogate(structure: Structure, path: Path | str | None = None) -> Surrogate | None:
     """Return the model at `path`, or without one the bundled model for this building, if there is one."""
     if path is not None:
         return load_surrogate(path)

@@ -78,7 +78,6 @@ def blank_model(structure: Structure, design: Design, name: str) -> Surrogate:
     joints = JointModel.fit(system, settled.recovery[np.argsort(graph.rank)], ())
     facts = {
         "building": name,
-        "first_period": engine.linear.modes.periods[0],
         "engine_version": ENGINE_VERSION,
     }
     return Surrogate(

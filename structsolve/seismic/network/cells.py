@@ -8,8 +8,8 @@ INPUTS, OUTPUTS = 16, 4
 LAYERS = ((12, 4, 0), (8, 0, 24), (0, 0, 16))
 """Springs, peaks and neurons in each layer."""
 
-_SCALES = ((0.03, 3.0), (0.15, 2.0), (0.1, 2.0))  # of springs, peaks and neurons, in units of drift
-_CODE_GAIN, _OWN_GAIN, _ASYMMETRY = 0.3, 0.1, 0.3
+_SCALES = ((0.06, 2.5), (0.15, 2.0), (0.1, 2.0))  # of springs, peaks and neurons, in units of drift
+_CODE_GAIN, _OWN_GAIN, _ASYMMETRY = 0.3, 0.1, 0.0
 
 
 class Cells(nn.Module):
@@ -52,7 +52,10 @@ class Cells(nn.Module):
         springs = self.table[0, 1]
         if layer == len(self.table) - 1:
             matrix = torch.zeros(units, seen)
-            matrix[0, 0], matrix[0, INPUTS : INPUTS + springs] = 0.03, 0.6 / springs
+            matrix[0, 0], matrix[0, INPUTS : INPUTS + springs] = (
+                0.02,
+                torch.linspace(0.6, 1.4, springs) / springs,
+            )
             return matrix
         matrix = torch.randn(units, seen) * (0.02 if layer == 0 else 0.7 / seen**0.5)
         matrix[:, 3:INPUTS] *= 0.2
