@@ -19,7 +19,9 @@ _READING = {
     "V": "Blue is positive, drawn on the member's +y side.",
     "M": "Drawn on the tension side; blue is positive.",
 }
-_MOST_LABELS = 70
+_MOST_LABELS = 240
+_OUTLINED = 10.0
+_ROUND_OFF = 1e-10
 _MOST_TRIED = 3000
 _TOO_SMALL = 0.004  # of the largest value, to be worth a label
 _SHORT = 60.0  # on a member shorter than this, labels keep their distance from others
@@ -54,7 +56,8 @@ def diagram_picture(
         draw_frame(canvas, view)
         return canvas.png()
     bounds = " to ".join(
-        f"{number(trace.value[at] / size)} in {short(structure.members.names[trace.member[at]])}"
+        f"{number(trace.value[at] / size * (abs(trace.value[at]) > _ROUND_OFF * largest))} in "
+        + short(structure.members.names[trace.member[at]])
         for trace, at in ((low, low.value.argmin()), (high, high.value.argmax()))
     )
     if view.crowded:
@@ -63,6 +66,10 @@ def diagram_picture(
         return canvas.png()
     canvas.heading(title, f"From {bounds}. {_READING[quantity]}", note)
     across = 1j * view.along * (-1 if quantity == "M" else 1) * view.reach / largest
+    if quantity == "N" and np.mean(structure.members.ends == 0) > 0.5:
+        # In a truss full-size diagrams cross every neighbour, so each bar gets a narrow band about its axis.
+        across = -view.above * 0.2 * view.reach / largest
+        _draw_diagram(canvas, view, traces, -across)
     _draw_diagram(canvas, view, traces, across)
     draw_frame(canvas, view)
     if reference:
@@ -76,21 +83,27 @@ def _points(view: View, trace: Trace, across: np.ndarray) -> np.ndarray:
     return view.point(trace.member, trace.share) + across[trace.member] * trace.value
 
 
-def _closed(view: View, trace: Trace, across: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each member's diagram joined to its two nodes, and where each of those lines starts."""
+def _closed(view: View, trace: Trace, across: np.ndarray, feet: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each member's diagram joined to its (m, 2) feet, and where each of those lines starts."""
     first = np.flatnonzero(trace.starts)
     at = np.column_stack([first, np.append(first[1:], len(trace.share))]).ravel()
-    ends = view.ends[trace.member[first]].ravel()
     starts = np.insert(np.zeros(len(trace.share), bool), at, np.tile([True, False], len(first)))
-    return np.insert(_points(view, trace, across), at, ends), starts
+    return np.insert(_points(view, trace, across), at, feet.ravel()), starts
 
 
 def _draw_diagram(canvas: Canvas, view: View, traces: Sequence[Trace], across: np.ndarray) -> None:
     traces = [trace.with_crossings() for trace in traces]
     width = min(0.65 * view.pen, 1.5)
     for trace, part, colour in ((traces[0], np.minimum, RED), (traces[-1], np.maximum, BLUE)):
-        points, starts = _closed(view, trace._replace(value=part(trace.value, 0)), across)
-        canvas.lines(points, colour, width, starts=starts, fill=colour, opacity=0.17)
+        lobes = trace._replace(value=part(trace.value, 0))
+        points, starts = _closed(view, lobes, across, view.ends)
+        canvas.lines(points, None, starts=starts, fill=colour, opacity=0.17)
+        # Lines down to the nodes of many short members would blot out the shading.
+        tips = _points(view, lobes, across)[
+            np.column_stack([lobes.starts, np.roll(lobes.starts, -1)]).nonzero()[0]
+        ]
+        feet = np.where(view.lengths[:, None] > _OUTLINED, view.ends, tips.reshape(-1, 2))
+        canvas.lines(_closed(view, lobes, across, feet)[0], colour, width, starts=starts)
     if len(traces) == 2:  # where both bounds have one sign, the lesser lies inside the shading
         for trace, part, colour in ((traces[0], np.maximum, BLUE), (traces[1], np.minimum, RED)):
             inner = trace._replace(value=part(trace.value, 0))
@@ -118,7 +131,7 @@ def _write_peaks(
     written: list[tuple[complex, str]] = []
     missed = len(order) > _MOST_TRIED
     for row in order[:_MOST_TRIED].tolist():
-        if len(written) == _MOST_LABELS:
+        if len(written) == (_MOST_LABELS if view.roomy else _MOST_LABELS // 8):
             return True
         member, at, value = peaks.member[row], complex(points[row]), peaks.value[row]
         text = number(value / size)

@@ -7,6 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from structsolve.model import units as u
+from structsolve.model import curves
 from structsolve.model.loads import Loads
 from structsolve.model.structure import Structure
 from structsolve.report.frame_plots.canvas import BLUE, GREY, ORANGE, PURPLE, RED, Canvas, Label
@@ -121,11 +122,12 @@ def _line_loads(canvas: Canvas, view: View, lines: np.ndarray) -> list[Label]:
             (x / length, _intensity(structure.loads, row, x, length) * np.hypot(*row["direction"]))
         )
     largest = max((np.abs(q).max() for _, q in profiles), default=0.0)
-    deepest = np.bincount(lines["member"]).max(initial=1)
+    opens, closes = (np.sort(curves.places(lines["member"], x)) for x in lines["between"].T)
+    deepest = (1 + np.arange(len(opens)) - np.searchsorted(closes, opens, side="right")).max(initial=1)
     tallest = min(0.7 * view.reach, 1.1 * view.reach / deepest)
     head = float(np.clip(0.3 * tallest, 3, 7))
     stacks: dict[tuple[int, bool], list[tuple[float, float, float]]] = defaultdict(list)
-    blocks, tails, tips, labels = [], [], [], []
+    outlines, tails, tips, labels = [], [], [], []
     for row, (shares, q) in zip(lines, profiles, strict=True):
         if not q.any():
             continue
@@ -154,7 +156,8 @@ def _line_loads(canvas: Canvas, view: View, lines: np.ndarray) -> list[Label]:
             tails.append(points - sizes * direction)
             tips.append(points)
             outline, thickness = feet - heights * direction, np.abs(heights * local.imag).max() / abs(local)
-            blocks.append(np.concatenate([feet[:1], outline, feet[-1:]]))
+            canvas.lines([feet[0], *outline, feet[-1]], None, fill=BLUE, opacity=0.1)
+            outlines.append(outline)
         stack.append((shares[0], shares[-1], lift + thickness + 2))
         projected = abs(local) < 1 - 1e-9 and np.isclose(abs(local) ** 2, abs(local.imag), rtol=1e-9, atol=0)
         uniform = np.ptp(q) == 0
@@ -167,9 +170,11 @@ def _line_loads(canvas: Canvas, view: View, lines: np.ndarray) -> list[Label]:
             inward = view.along[member] * ((index == 0) * 1.0 - (index == -1))
             labels.append(Label(outline[index], np.sign(side + 1.1 * inward), text, BLUE))
     if tips:
-        for block in blocks:  # one by one, since blocks that turn opposite ways would cancel where they cross
-            canvas.lines(block, BLUE, 0.9, fill=BLUE, opacity=0.1)
-        canvas.arrows(np.concatenate(tails), np.concatenate(tips), BLUE, head / 8, head)
+        canvas.lines(outlines, BLUE, 0.9)
+        arrows = np.array([np.concatenate(tails), np.concatenate(tips)])
+        if np.median(view.lengths[lines["member"]]) < 2 * head:  # keeps one of those that nearly coincide
+            arrows = arrows[:, np.unique((arrows[1] / (3 * head)).round(), return_index=True)[1]]
+        canvas.arrows(arrows[0], arrows[1], BLUE, head / 8, head)
     return labels
 
 

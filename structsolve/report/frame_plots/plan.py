@@ -23,7 +23,8 @@ from structsolve.report.frame_plots.view import View
 from structsolve.report.frame_plots.wording import number, short
 
 MOST_OF_A_KIND = ((500, 6), (5000, 3), (np.inf, 1))
-"""Up to so many members, so many cases, trains and members are pictured."""
+"""Up to so many members, so many cases and trains are pictured."""
+MOST_MEMBERS = 4
 MOST_INFLUENCE_LINES = 12
 _STEMS = {"N": "axial", "V": "shear", "M": "moment"}
 _SOLVERS = {"fem": "the stiffness method", "pinn": "the networks"}
@@ -118,9 +119,7 @@ class ResultPlan(Plan):
         if len(names) > self.most:
             ranks = [np.argsort(-self._sizes(quantity).max(axis=1), kind="stable") for quantity in "MNVw"]
             ranked = dict.fromkeys([*(self._enveloped[row] for row in np.ravel(ranks, "F")), *names])
-            sentence = (
-                "Diagrams are drawn for {} cases and combinations: those with the largest M, N, V and w."
-            )
+            sentence = "Diagrams are drawn for {} cases and combinations, by largest M, then N, V and w."
             chosen = self._first(ranked, self.most, sentence)
             names = [name for name in names if name in chosen]
         for name in names:
@@ -130,7 +129,7 @@ class ResultPlan(Plan):
                 self._add(group, partial(self._diagram, name, quantity), _STEMS[quantity], *suffix)
 
     def _deflection(self, case: str) -> bytes:
-        reference = self._reference(case) if self.view.has_rings else None
+        reference = self._reference(case) if self.view.roomy else None
         note = self._rings if reference else ""
         return deflection_picture(self.view, self.view.case_suffix(case), self._curves(case), reference, note)
 
@@ -145,7 +144,7 @@ class ResultPlan(Plan):
             member, share, (values,) = sample(self._curves(case).only(quantity), view.samples)
             values = values.clip(extremes[member, 0], extremes[member, 2])  # which are free of round-off
             traces = [Trace(member, share, values).with_extremes(extremes)]
-            if view.has_rings and (reference := self._reference(case)):
+            if view.roomy and (reference := self._reference(case)):
                 rings = Trace(*view.ring_places, reference.at(*view.ring_places)[:, column])
         return diagram_picture(
             view, quantity, view.case_suffix(case), traces, self._rings if rings else "", rings
@@ -155,12 +154,8 @@ class ResultPlan(Plan):
         patterned = bool(self.structure.analysis.patterns)
         if self.digest.envelope and (len(self._enveloped) > 1 or patterned):
             for quantity in "MVN":
-                self._add(
-                    "Envelopes",
-                    partial(self._envelope, self.digest.envelope, quantity),
-                    "envelope",
-                    _STEMS[quantity],
-                )
+                draw = partial(self._envelope, self.digest.envelope, quantity)
+                self._add("Envelopes", draw, "envelope", _STEMS[quantity])
         trains = self._first(
             self.structure.analysis.trains, self.most, "The first {} trains are drawn; moving.csv has all."
         )
@@ -185,14 +180,10 @@ class ResultPlan(Plan):
             note = f"Bounds over {len(self._enveloped)} {kind}, at the stations and at the true peaks."
             every = np.array([self._extremes(name, quantity) for name in self._enveloped])
             members = np.arange(every.shape[1])
-            least, most = (
-                every[every[..., 0].argmin(axis=0), members],
-                every[every[..., 2].argmax(axis=0), members],
-            )
-            low, high = (
-                low.with_points(members, least[:, 1], least[:, 0]),
-                high.with_points(members, most[:, 3], most[:, 2]),
-            )
+            least = every[every[..., 0].argmin(axis=0), members]
+            most = every[every[..., 2].argmax(axis=0), members]
+            low = low.with_points(members, least[:, 1], least[:, 0])
+            high = high.with_points(members, most[:, 3], most[:, 2])
         return diagram_picture(self.view, quantity, ": envelope", (low, high), note)
 
     def _add_members(self) -> None:
@@ -201,7 +192,7 @@ class ResultPlan(Plan):
         moments, forces = self._sizes("M"), self._sizes("N")
         order = np.lexsort((-forces.max(axis=0), -moments.max(axis=0)))
         sentence = "Curves are drawn for {} members: those with the largest M, or failing that N."
-        for member in sorted(self._first(order.tolist(), self.most, sentence)):
+        for member in sorted(self._first(order.tolist(), min(self.most, MOST_MEMBERS), sentence)):
             case = self._enveloped[np.lexsort((-forces[:, member], -moments[:, member]))[0]]
             self._add(
                 "Members", partial(self._member, member, case), "member", self.structure.members.names[member]

@@ -27,7 +27,7 @@ def _moves(view: View, curves: Curves) -> tuple[np.ndarray, np.ndarray, np.ndarr
 
 def _largest_move(view: View, curves: Curves, member: int, share: float) -> tuple[float, complex]:
     """Return the place and value of the largest movement near a sampled one."""
-    reach = 1 / 2
+    reach = 1 / (view.samples - 1)
     for _ in range(_ZOOMS):
         shares = (share + reach * np.linspace(-1, 1, 101)).clip(0, 1)
         moves = curves.at(np.full(len(shares), member), shares)[:, :2] @ [1, 1j]
@@ -37,7 +37,7 @@ def _largest_move(view: View, curves: Curves, member: int, share: float) -> tupl
 
 
 def _room(view: View) -> float:
-    """Return how far the largest movement is drawn: less where it is a member's own sag."""
+    """Return about how far from its place the largest movement is drawn."""
     return float(np.clip(view.reach, 28, 48))
 
 

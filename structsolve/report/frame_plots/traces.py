@@ -55,12 +55,15 @@ class Trace(NamedTuple):
         """Return the points worth a label: each member's extremes and ends, and both sides of a jump."""
         starts = self.starts
         first, group = np.flatnonzero(starts), np.cumsum(starts) - 1
-        wanted = starts | np.roll(starts, -1)
+        ends = starts | np.roll(starts, -1)
+        wanted = ends.copy()
         jumps = (np.diff(self.share) == 0) & (np.abs(np.diff(self.value)) > 1e-3 * np.abs(self.value).max())
         wanted[:-1] |= jumps
         wanted[1:] |= jumps
         for reduce in (np.minimum, np.maximum):
-            reached = np.flatnonzero(self.value == reduce.reduceat(self.value, first)[group])
+            best = reduce.reduceat(self.value, first)
+            at_end = np.logical_or.reduceat(ends & np.isclose(self.value, best[group], 1e-6, 0), first)
+            reached = np.flatnonzero((self.value == best[group]) & ~at_end[group])
             wanted[reached[np.diff(group[reached], prepend=-1) != 0]] = True
         return np.flatnonzero(wanted)
 

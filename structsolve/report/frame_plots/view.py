@@ -25,7 +25,7 @@ class View:
         reach: How far a diagram or a load may stand off its member.
         crowded: Whether values are better shown by colour.
         samples: How many points on a piece of a member make a smooth curve.
-        has_rings: Whether there is room to mark another solver's values.
+        roomy: Whether there is room for most peak values, and for rings at another solver's.
     """
 
     def __init__(self, structure: Structure) -> None:
@@ -48,7 +48,7 @@ class View:
         self.pen = float(np.clip(spacing / 45, 0.5, 2.4))
         self.text_size = 12.0 if spacing > 150 else 10.0
         self.samples = int(np.clip(self.lengths.max() / 4, 3, 49))
-        self.has_rings = bool(spacing > 2 * _CROWDED and count <= 300)
+        self.roomy = bool(spacing > 2 * _CROWDED and count <= 300)
 
     def canvas(self) -> Canvas:
         return Canvas(self.width, self.height)
