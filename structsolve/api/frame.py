@@ -95,7 +95,7 @@ def _solve(
     found = differences(result, reference) if reference else {}
     for kind, ratio in found.items():
         if not ratio <= AGREEMENT[options.optimizer]:
-            advice = "Try another --seed, more `training: {epochs}` or the default optimizer." if adam else "Trust neither result."
+            advice = "Try another --seed, more epochs or no --optimizer." if adam else "Trust neither result."
             raise NoAnswerError(
                 f"The networks and the reference solver differ by {ratio:.1e} in {kind}, above the limit of "
                 f"{AGREEMENT[options.optimizer]:g}. {advice}",

@@ -1,9 +1,73 @@
-"""The `training:` block of a frame file."""
+"""The `training:` block of a frame file. docs/frame-adam.md describes it."""
+
+from typing import Any, get_args
 
 from structsolve.inputs.item import Item
-from structsolve.model.training import Training
+from structsolve.model.training import LossWeights, Schedule, Training
+
+_COUNTS = {
+    "neurons": (1, 50, "In each tanh network."),
+    "epochs": (1, 200_000, "Adam updates."),
+    "period": (2, 200_000, "Epochs in one cycle, or the plateau's patience."),
+    "lbfgs": (0, 50_000, "The most L-BFGS iterations after Adam."),
+}
+_RATES = (1e-8, 1.0)
+_WEIGHTS = (1e-12, 1e12)
+
+TRAINING_SCHEMA: dict[str, Any] = {
+    "type": "object",
+    "description": "Settings for --optimizer adam.",
+    "additionalProperties": False,
+    "properties": {
+        **{
+            key: {"type": "integer", "minimum": least, "maximum": most, "description": meaning}
+            for key, (least, most, meaning) in _COUNTS.items()
+        },
+        # A YAML 1.1 reader takes 1e-3 for text.
+        "learning_rate": {"type": ["number", "string"], "minimum": _RATES[0], "maximum": _RATES[1]},
+        "schedule": {"enum": [*get_args(Schedule)]},
+        "precondition": {"type": "boolean"},
+        "weights": {
+            "anyOf": [
+                {"const": "auto"},
+                {
+                    "type": "object",
+                    "additionalProperties": False,
+                    "properties": {
+                        name: {"type": ["number", "string"], "minimum": _WEIGHTS[0], "maximum": _WEIGHTS[1]}
+                        for name in LossWeights._fields
+                    },
+                },
+            ]
+        },
+    },
+}
 
 
 def read_training(item: Item) -> Training:
-    fields = item.fields((), ("neurons", "epochs"))
-    return Training(**{key: value.integer(1) for key, value in fields.items()})
+    """Return the block's settings, with the defaults for those that it leaves out."""
+    fields = item.fields((), tuple(TRAINING_SCHEMA["properties"]))
+    return Training(**{key: _setting(key, value) for key, value in fields.items()})
+
+
+def _setting(key: str, item: Item) -> Any:
+    match key:
+        case "learning_rate":
+            return item.number(minimum=_RATES[0], maximum=_RATES[1])
+        case "schedule":
+            return item.keyword(get_args(Schedule))
+        case "precondition":
+            return item.flag()
+        case "weights":
+            return _weights(item)
+    return item.integer(*_COUNTS[key][:2])
+
+
+def _weights(item: Item) -> LossWeights | None:
+    if item.is_text:
+        if item.is_keyword("auto"):
+            return None
+        raise item.error("Write auto, or a mapping like {beam: 10, rod: 1000}.")
+    least, most = _WEIGHTS
+    fields = item.fields((), LossWeights._fields)
+    return LossWeights(**{name: value.number(minimum=least, maximum=most) for name, value in fields.items()})

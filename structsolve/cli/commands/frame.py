@@ -1,5 +1,6 @@
 """`structsolve frame`."""
 
+from contextlib import nullcontext
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from structsolve.cli.app import app
 from structsolve.cli.frame_options import FrameFiles, Settings, Solver, SolverName
 from structsolve.cli.run import Run, with_run
 from structsolve.inputs.files import YAML_SUFFIXES, expand_folders
+from structsolve.model.report import LocalProgress
 
 
 class Optimizer(StrEnum):
@@ -42,7 +44,7 @@ def frame(
     options = FrameOptions(
         solver.value, optimizer.value, check, stations, seed, tuple(settings or ()), run.plots
     )
-    work, slow = partial(frame_report, options=options), optimizer is Optimizer.ADAM
-    run.execute(
-        [Job("frame", (path,), Path(path.stem), work, slow) for path in expand_folders(files, YAML_SUFFIXES)]
-    )
+    paths, slow = expand_folders(files, YAML_SUFFIXES), optimizer is Optimizer.ADAM
+    with run.progress("Training") if slow and len(paths) == 1 else nullcontext() as advance:
+        work = partial(frame_report, options=options, progress=advance and LocalProgress(advance))
+        run.execute([Job("frame", (path,), Path(path.stem), work, slow) for path in paths])
