@@ -11,6 +11,7 @@ from structsolve.cli.app import bridge
 from structsolve.cli.run import Run, exit_on_error, with_run
 from structsolve.inputs.files import YAML_SUFFIXES, expand_folders
 from structsolve.model.errors import InputError
+from structsolve.model.report import LocalProgress
 
 _SIZE, _NAMED = "Size and material, in place of the file's", "A named truss, with no file"
 _MANUAL = "The paper's manual parameters, with no file"
@@ -38,11 +39,6 @@ def _files(paths: list[Path]) -> list[Path]:
     from structsolve.inputs.picture import PICTURE_SUFFIXES
 
     return expand_folders(paths, (*YAML_SUFFIXES, TABLE_SUFFIXES[0], *PICTURE_SUFFIXES))
-
-
-def _alone(run: Run, paths: list[Path]) -> bool:
-    """Return whether the work runs in this process, and so may hold a progress bar."""
-    return len(paths) == 1 and not (run.resume or run.pool.cluster)
 
 
 @bridge.command()
@@ -97,7 +93,7 @@ def predict(
             predict_report,
             settings=Settings(options, workmanship, network, seed),
             plots=run.plots,
-            progress=advance if _alone(run, paths) else None,
+            progress=LocalProgress(advance),
         )
         jobs = [Job("bridge predict", (path, *models), Path(path.stem), work) for path in paths]
         run.execute(jobs or [Job("bridge predict", models, Path("parameters"), partial(work, None))])
@@ -165,7 +161,7 @@ def optimize(
             as_built=as_built,
             effort=effort,
             plots=run.plots,
-            progress=advance if _alone(run, paths) else None,
+            progress=LocalProgress(advance),
         )
         run.execute([Job("bridge optimize", (p,), Path(p.stem, "optimized"), work, slow=True) for p in paths])
 

@@ -12,6 +12,7 @@ from structsolve.batch.job import Job
 from structsolve.batch.pool import Pool
 from structsolve.cli.app import bridge
 from structsolve.cli.run import Run, with_run
+from structsolve.model.report import LocalProgress
 
 
 class Architecture(StrEnum):
@@ -58,7 +59,7 @@ def train(
             seed=seed,
             plots=run.plots,
             pool=run.pool,
-            progress=None if run.resume else advance,
+            progress=LocalProgress(advance),
         )
         folder = Path(f"{data.stem if data else 'bridge'}-{network.value}")
         # The workers simulate; the network trains here.
