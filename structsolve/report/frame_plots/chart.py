@@ -22,11 +22,12 @@ class Chart:
 
     def __init__(self, canvas: Canvas, low: complex, high: complex, length: float, values: Any) -> None:
         self.canvas, self.low, self.high, self.length = canvas, low, high, length
-        bottom, top = min(np.min(values), 0.0), max(np.max(values), 0.0)
+        bottom, top = float(np.min(values, initial=0)), float(np.max(values, initial=0))
         below, above = (22 if bound else 6 for bound in (bottom, top))  # room for a label beyond each peak
         step = (top - bottom) / ((high - low).imag - below - above)
         self.flat = not step
-        self.bottom, self.top = (-1, 1) if self.flat else (bottom - below * step, top + above * step)
+        self.bottom: float = -1.0 if self.flat else bottom - below * step
+        self.top: float = 1.0 if self.flat else top + above * step
 
     def point(self, x: Any, y: Any) -> Any:
         size = self.high - self.low

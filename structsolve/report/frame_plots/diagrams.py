@@ -118,11 +118,11 @@ def _write_peaks(
     for trace, sign in ((traces[0], -1), (traces[-1], 1)):
         first = np.flatnonzero(trace.starts)
         spread = np.maximum.reduceat(trace.value, first) - np.minimum.reduceat(trace.value, first)
-        at = trace.peaks()
-        at = at[sign * trace.value[at] > 0]
-        member, value = trace.member[at], trace.value[at]
+        rows = trace.peaks()
+        rows = rows[sign * trace.value[rows] > 0]
+        member, value = trace.member[rows], trace.value[rows]
         constant = spread[member] < 1e-4 * np.abs(value)
-        found.append((member, np.where(constant, 0.5, trace.share[at]), value))
+        found.append((member, np.where(constant, 0.5, trace.share[rows]), value))
     peaks = Trace(*map(np.concatenate, zip(*found, strict=True)))
     points, magnitude = _points(view, peaks, across), np.abs(peaks.value)
     order = np.argsort(-magnitude, kind="stable")

@@ -154,9 +154,8 @@ def loss_picture(history: LossHistory) -> bytes:
     powers = np.concatenate([[0.0], *(y for _, y in drawn.values())])
     chart = Chart(canvas, 68 + 54j, _WIDTH - 200 + 300j, max(steps.max(), 1), powers)
     chart.draw_axes("Loss", "Step", y_text=lambda power: f"1e{power:.0f}".replace("-", "−"), least_step=1)
-    for row, ((name, (x, y)), colour) in enumerate(
-        zip(drawn.items(), (BLUE, ORANGE, GREEN, PURPLE), strict=False)
-    ):
+    for row, (name, (x, y)) in enumerate(drawn.items()):
+        colour = (BLUE, ORANGE, GREEN, PURPLE)[row % 4]
         width, key = 4.0 if name == "total" else 1.4, complex(_WIDTH - 180, 285 - 20 * row)
         canvas.lines(chart.point(x, y), colour, width)
         if len(steps) < 40:

@@ -6,8 +6,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from structsolve.model import units as u
 from structsolve.model import curves
+from structsolve.model import units as u
 from structsolve.model.loads import Loads
 from structsolve.model.structure import Structure
 from structsolve.report.frame_plots.canvas import BLUE, GREY, ORANGE, PURPLE, RED, Canvas, Label

@@ -36,14 +36,14 @@ def model_picture(structure: Structure) -> bytes:
     )
     _draw_tapers(canvas, view)
     for member, zones in structure.members.losses.items():
-        bounds = view.point(np.array(member), np.linspace(0, 1, len(zones) + 1))
+        bounds = view.point(member, np.linspace(0, 1, len(zones) + 1))
         canvas.lines(np.column_stack([bounds[:-1], bounds[1:]])[np.array(zones) != 0], RED, 3 * view.pen)
     if structure.masses is not None:
         canvas.dots(view.nodes[structure.masses.any(axis=1)], 3 * view.pen, PURPLE, PURPLE)
     if named:
         canvas.dots(view.nodes, 1.3 * view.pen, INK, INK)
         long = np.flatnonzero(view.lengths > 45)
-        tips = view.point(long, np.array(0.3))
+        tips = view.point(long, 0.3)
         canvas.arrows(tips - 10 * view.along[long], tips, INK, view.pen, 4 + 3 * view.pen)
     draw_frame(canvas, view)
     if named:

@@ -90,7 +90,7 @@ class ResultPlan(Plan):
         # A case's curves are large, so only those in use are kept.
         self._curves = lru_cache(1)(lambda name: result.cases[name].curves())
         self._reference = lru_cache(1)(
-            lambda name: digest.reference and digest.reference.cases[name].curves()
+            lambda name: digest.reference.cases[name].curves() if digest.reference else None
         )
         self._rings = f"Rings: {_SOLVERS[digest.reference.method]}." if digest.reference else ""
         self._enveloped = tuple(self.structure.loads.combinations or digest.cases)

@@ -48,7 +48,7 @@ class Trace(NamedTuple):
         before = np.flatnonzero((self.value[:-1] * self.value[1:] < 0) & ~self.starts[1:])
         part = self.value[before] / (self.value[before] - self.value[before + 1])
         share = self.share[before] + part * (self.share[before + 1] - self.share[before])
-        added = (self.member[before], share, 0.0)
+        added = (self.member[before], share, np.zeros(len(share)))
         return Trace(*(np.insert(old, before + 1, new) for old, new in zip(self, added, strict=True)))
 
     def peaks(self) -> np.ndarray:

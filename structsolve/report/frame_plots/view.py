@@ -12,7 +12,7 @@ from structsolve.report.frame_plots.wording import short
 
 _BORDER = 92.0  # around the frame, for loads, diagrams and their labels
 _HEADING = 52.0
-_CROWDED = 24.0  # members closer than this, on average, leave no room for diagrams between them
+_CROWDED = 32.0  # members closer than this, on average, leave no room for diagrams between them
 
 
 class View:
@@ -53,7 +53,7 @@ class View:
     def canvas(self) -> Canvas:
         return Canvas(self.width, self.height)
 
-    def point(self, member: np.ndarray, share: np.ndarray) -> np.ndarray:
+    def point(self, member: np.ndarray | int, share: np.ndarray | float) -> np.ndarray:
         """Return the points at shares of members' lengths."""
         return self.ends[member, 0] + share * self.lengths[member] * self.along[member]
 
