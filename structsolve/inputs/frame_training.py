@@ -3,6 +3,7 @@
 from typing import Any, get_args
 
 from structsolve.inputs.item import Item
+from structsolve.inputs.schema import mapping, quantity
 from structsolve.model.training import LossWeights, Schedule, Training
 
 _COUNTS = {
@@ -14,34 +15,23 @@ _COUNTS = {
 _RATES = (1e-8, 1.0)
 _WEIGHTS = (1e-12, 1e12)
 
-TRAINING_SCHEMA: dict[str, Any] = {
-    "type": "object",
-    "description": "Settings for --optimizer adam.",
-    "additionalProperties": False,
-    "properties": {
+TRAINING_SCHEMA = mapping(
+    {
         **{
             key: {"type": "integer", "minimum": least, "maximum": most, "description": meaning}
             for key, (least, most, meaning) in _COUNTS.items()
         },
-        # A YAML 1.1 reader takes 1e-3 for text.
-        "learning_rate": {"type": ["number", "string"], "minimum": _RATES[0], "maximum": _RATES[1]},
+        "learning_rate": quantity("Adam's first rate, or the peak of its schedule."),
         "schedule": {"enum": [*get_args(Schedule)]},
         "precondition": {"type": "boolean"},
         "weights": {
             "anyOf": [
                 {"const": "auto"},
-                {
-                    "type": "object",
-                    "additionalProperties": False,
-                    "properties": {
-                        name: {"type": ["number", "string"], "minimum": _WEIGHTS[0], "maximum": _WEIGHTS[1]}
-                        for name in LossWeights._fields
-                    },
-                },
+                mapping(dict.fromkeys(LossWeights._fields, quantity("1 unless given."))),
             ]
         },
-    },
-}
+    }
+)
 
 
 def read_training(item: Item) -> Training:

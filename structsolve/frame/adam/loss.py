@@ -42,7 +42,7 @@ class FrameLoss:
 
     Attributes:
         amplitudes: (columns,) each column is divided by this, so that its largest load term is 1.
-        factors: The load factors after that division.
+        scaled: The load factors after that division.
         matrix: From start states, end states and free movements to the weighted joint conditions.
     """
 
@@ -64,14 +64,14 @@ class FrameLoss:
             sources.abs().amax(dim=(0, 2, 3)).numpy(),
             np.abs(weighted[:, count:] @ factors / sizes).max(axis=0),
         )
-        self.amplitudes = largest
-        self.factors = factors / np.where(largest > 0, largest, 1.0)
-        self.equations = Equations(statement, COLLOCATION, weighting.states, self.factors)
+        self.factors, self.amplitudes = factors, largest
+        self.scaled = factors / np.where(largest > 0, largest, 1.0)
+        self.equations = Equations(statement, COLLOCATION, weighting.states, self.scaled)
         self.equation_weights = torch.from_numpy(weighting.equations / np.sqrt(len(COLLOCATION)))[:, None]
         entries = self.matrix.tocoo()
         self._rows, self._columns = (torch.from_numpy(index.astype(np.int64)) for index in entries.coords)
         self._entries = torch.from_numpy(entries.data)[:, None]
-        self._loads = torch.from_numpy(weighted[:, count:] @ self.factors)
+        self._loads = torch.from_numpy(weighted[:, count:] @ self.scaled)
         self._groups = torch.from_numpy(1.0 * np.stack([conditions.boundary, ~conditions.boundary]))
 
     @staticmethod

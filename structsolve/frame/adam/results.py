@@ -15,7 +15,7 @@ from structsolve.mechanics.plane.statics import node_results
 from structsolve.model.curves import GAUSS, TO_SERIES, Curves
 from structsolve.model.frame_result import CaseResult
 
-_LEAST_FORCE = 1e-6  # of the forces that the loads could cause; imposed strains may cause none
+_NO_FORCE = 1e-7  # beside a largest load term of 1, the networks cannot tell less than this from zero
 
 
 @torch.no_grad()
@@ -28,12 +28,14 @@ def trained_results(coupled: CoupledNetworks, mixes: np.ndarray) -> tuple[list[C
     statement, conditions, weighting = loss.statement, loss.conditions, loss.weighting
     mesh, joints = statement.mesh, conditions.joints
     values, slopes, movements = coupled(torch.from_numpy(np.concatenate([COLLOCATION, GAUSS])))
-    fresh = Equations(statement, GAUSS, weighting.states, loss.factors)
+    fresh = Equations(statement, GAUSS, weighting.states, loss.scaled)
     residuals = fresh.unloaded(values[..., trained:], slopes[..., trained:]) - fresh.sources
+    # Heat and settlement cause no force in a determinate frame, which should not be reported as noise.
+    values[:, values[:, :, N:].abs().amax(dim=(0, 2, 3)) < _NO_FORCE, N:] = 0
 
-    mixes = loss.amplitudes[:, None] * mixes
+    factors, mixes = loss.factors @ mixes, loss.amplitudes[:, None] * mixes
     unknowns = loss.unknowns(values[..., :trained], movements).numpy() * weighting.unknowns[:, None]
-    solved = np.vstack([unknowns, loss.factors]) @ mixes
+    solved = np.vstack([unknowns @ mixes, factors])
     displacements, reactions = node_results(
         joints, conditions.movements @ solved, conditions.reactions @ solved
     )
@@ -48,10 +50,8 @@ def trained_results(coupled: CoupledNetworks, mixes: np.ndarray) -> tuple[list[C
     def curves(mix: np.ndarray) -> Curves:
         return Curves(mesh.member, mesh.start, mesh.end, np.tensordot(mix, series, 1))
 
-    sizes = np.maximum(
-        np.abs(end_forces / joints.lever[:6]).max(axis=(0, 1)),
-        _LEAST_FORCE * weighting.states[:, N].max() * np.abs(mixes).max(axis=0),
-    )
+    inside = np.abs(np.tensordot(mixes.T, states[:, N:], 1)).max(axis=(2, 3)).T
+    sizes = (inside / joints.lever[:3]).max(axis=0, initial=1e-300)
     cases = [
         CaseResult(
             displacements[..., i], reactions[..., i], end_forces[..., i], partial(curves, mix), sizes[i]

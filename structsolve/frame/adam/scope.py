@@ -10,6 +10,7 @@ from structsolve.model.errors import InputError
 from structsolve.model.structure import Structure
 
 MAX_PIECES = 200
+MAX_NEURONS = 2000  # in all beam networks together
 MAX_CASES = 12
 _REMEDY = "Use the default optimizer: leave out --optimizer adam."
 _DEGREE, _TAIL = 6, 1e-4  # stiffnesses and loads are polynomials of this degree, to within this share
@@ -35,21 +36,22 @@ def refuse_out_of_scope(structure: Structure) -> None:
     trained = max(len(loads.cases), len(loads.combinations) if analysis.order == 2 else 0)
     if trained > MAX_CASES:
         raise InputError(f"Adam trains at most {MAX_CASES} load cases, and this needs {trained}. {_REMEDY}")
-    _refuse_size(len(structure.lengths))
+    _refuse_size(structure, len(structure.lengths))
 
 
-def _refuse_size(pieces: int) -> None:
-    if pieces > MAX_PIECES:
+def _refuse_size(structure: Structure, pieces: int) -> None:
+    neurons = structure.analysis.training.neurons
+    if pieces > (most := min(MAX_PIECES, MAX_NEURONS // neurons)):
         raise InputError(
-            f"Adam trains at most {MAX_PIECES} members, or pieces of them between jumps in load and along "
-            f"tapers, and this frame has {pieces} or more. {_REMEDY}"
+            f"With {neurons} neurons, Adam trains at most {most} members, or pieces of them between jumps in "
+            f"load and along tapers. This frame has {pieces} or more. {_REMEDY}"
         )
 
 
 def smooth_statement(properties: MemberProperties, mesh: Mesh, conditions: Conditions) -> Statement:
     """State the problem on this mesh, halved wherever the equations vary too much along a piece."""
     while True:
-        _refuse_size(len(mesh))
+        _refuse_size(properties.structure, len(mesh))
         statement = state_problem(properties, mesh, conditions)
         c, shapes = statement.on(np.arange(len(mesh)), GAUSS)
         varying = np.concatenate([np.stack([c.axial, c.bending], axis=1), shapes], axis=1)
