@@ -175,15 +175,19 @@ class Canvas:
         *,
         bold: bool = False,
         gap: float = 3.0,
+        keep_to: complex = 0,
     ) -> bool:
         """Write text beside a point, where it hides least and nearest to the unit direction `away`.
+
+        Args:
+            keep_to: A unit direction. The text never goes to the other side of the point.
 
         Returns:
             Whether there was room.
         """
         half = complex(_width(text, size, bold) / 2 + 2.5, size / 2 + 1.5)
         best: tuple[float, complex, complex] | None = None
-        for further in (0, 16):
+        for further in (0, 14, 28):
             for rank, direction in enumerate((away * _TURNS).tolist()):
                 penalty = 1.5 * rank + 1.2 * further
                 if best and best[0] <= penalty:
@@ -194,7 +198,7 @@ class Canvas:
                 low, high = centre - half, centre + half
                 box = self._box(low, high)
                 inside = min(low.real, low.imag, self.width - high.real, self.height - high.imag) > 2
-                if inside and not self._taken[box].any():
+                if inside and ((centre - at) * keep_to.conjugate()).real >= 0 and not self._taken[box].any():
                     cost = penalty + _HIDING[self._pixels[box][..., 1]].mean()
                     if not best or cost < best[0]:
                         best = (cost, centre, foot)

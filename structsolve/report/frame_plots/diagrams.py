@@ -24,7 +24,8 @@ _OUTLINED = 10.0
 _ROUND_OFF = 1e-10
 _MOST_TRIED = 3000
 _TOO_SMALL = 0.004  # of the largest value, to be worth a label
-_SHORT = 60.0  # on a member shorter than this, labels keep their distance from others
+_MINOR = 0.1  # of the largest value
+_SHORT = 60.0  # labels of minor values, and on members shorter than this, keep as far from others
 _SHADES = (
     *("#8c1c13", "#c0392b", "#dd7563", "#eeb0a3", "#d5d8dc"),
     *("#a3c3e3", "#5f97cd", "#1f5fa8", "#10376b"),
@@ -137,13 +138,19 @@ def _write_peaks(
         text = number(value / size)
         if any(text == other and abs(at - place) < 24 for place, other in written):
             continue
-        governs = value in (peaks.value.min(), peaks.value.max())
+        governs = row in order[:2]
         near = any(abs(at - place) < _SHORT for place, _ in written)
-        away = np.sign(across[member] * value)
-        if peaks.share[row] in (0, 1):  # leans over its own member, away from the others at the joint
-            away = np.sign(away + 0.45 * view.leaving[member, int(peaks.share[row])])
-        if (near and view.lengths[member] < _SHORT and len(written) > 1) or not canvas.label(
-            at, away, text, BLUE if value > 0 else RED, view.text_size, bold=governs
+        away, keep_to = np.sign(across[member] * value), 0j
+        if peaks.share[row] in (0, 1):
+            end, joined = int(peaks.share[row]), view.structure.members.nodes
+            inward = view.leaving[member, end]
+            away = np.sign(away + 0.45 * inward)
+            if (view.leaving[joined == joined[member, end]] / inward).real.min() < -0.7:
+                keep_to = inward  # past the joint, it would be read as the next member's value
+        minor = view.lengths[member] < _SHORT or magnitude[row] < _MINOR * magnitude[order[:2]].max()
+        colour = BLUE if value > 0 else RED
+        if (near and minor and not governs) or not canvas.label(
+            at, away, text, colour, view.text_size, bold=governs, keep_to=keep_to
         ):
             missed = True
         else:

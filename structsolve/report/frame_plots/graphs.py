@@ -17,9 +17,9 @@ from structsolve.report.frame_plots.canvas import BLUE, FAINT, GREEN, GREY, INK,
 from structsolve.report.frame_plots.chart import Chart
 from structsolve.report.frame_plots.loads import applied_line_load
 from structsolve.report.frame_plots.traces import Trace, sample
+from structsolve.report.frame_plots.view import WIDTH
 from structsolve.report.frame_plots.wording import short, unit
 
-_WIDTH = 804
 _PANELS = {
     "w": ("Deflection w", u.LENGTH),
     "u": ("Axial movement u", u.LENGTH),
@@ -69,7 +69,7 @@ def member_picture(
 ) -> bytes:
     """Return a PNG of one member's curves in one case, and of the loads that follow from their slopes."""
     units, length = structure.units, structure.lengths[member]
-    canvas = Canvas(_WIDTH, 728)
+    canvas = Canvas(WIDTH, 728)
     canvas.heading(*heading)
     own = member_curves(curves, member)
     on, share, values = sample(own, 1 + max(8, 100 // len(own.member)))
@@ -93,9 +93,9 @@ def member_picture(
             trace = trace.with_extremes(extremes[name])
         size, real = units.size(dimension), np.abs(trace.value).max() > _ROUND_OFF * typical
         x, y = trace.share * length / units.metres, trace.value / size * real
-        corner = complex(68 + 400 * (index % 2), 532 - 162 * (index // 2))
+        corner = complex(68 + 420 * (index % 2), 532 - 162 * (index // 2))
         held = np.concatenate([y, given.get(name, y * size) / size * real])
-        chart = Chart(canvas, corner, corner + 316 + 114j, length / units.metres, held)
+        chart = Chart(canvas, corner, corner + 332 + 114j, length / units.metres, held)
         chart.draw_axes(f"{title} [{unit(units, dimension) or 'rad'}]", f"x [{units.length}]" * (index > 5))
         colour = ORANGE if name in given else BLUE
         chart.curve(x, y, colour)
@@ -116,12 +116,12 @@ def influence_picture(structure: Structure, influence: InfluenceLines, route: Ro
     trace = Trace(on, share, values).with_extremes(line.extremes()[:, 0])
     real = influence.values[:, index].any() or np.abs(values).max() > _ROUND_OFF
     x, y = trace.share * length, trace.value * units.newtons / units.size(dimension) * real
-    canvas = Canvas(_WIDTH, 340)
+    canvas = Canvas(WIDTH, 340)
     canvas.heading(
         f"Influence line of {response.name}",
         f"Its value when a weight of 1 {units.force} stands at each place.",
     )
-    chart = Chart(canvas, 68 + 54j, _WIDTH - 30 + 256j, length, y)
+    chart = Chart(canvas, 68 + 54j, WIDTH - 30 + 256j, length, y)
     ends = structure.members.nodes[route.members]
     nodes = np.append(
         ends[np.arange(len(ends)), route.backwards.astype(int)], ends[-1, int(not route.backwards[-1])]
@@ -145,18 +145,16 @@ def influence_picture(structure: Structure, influence: InfluenceLines, route: Ro
 
 def loss_picture(history: LossHistory) -> bytes:
     """Return a PNG of the loss terms at each step, on a logarithmic scale."""
-    canvas = Canvas(_WIDTH, 380)
-    canvas.heading(
-        "Loss history", "Step 0 is the state before solving. A term is not drawn where it is zero."
-    )
+    canvas = Canvas(WIDTH, 380)
+    canvas.heading("Loss history", "A term is not drawn where it is zero.")
     steps = history.steps
     drawn = {name: (steps[v > 0], np.log10(v[v > 0])) for name, v in history.terms.items()}
     powers = np.concatenate([[0.0], *(y for _, y in drawn.values())])
-    chart = Chart(canvas, 68 + 54j, _WIDTH - 200 + 300j, max(steps.max(), 1), powers)
+    chart = Chart(canvas, 68 + 54j, WIDTH - 200 + 300j, max(steps.max(), 1), powers)
     chart.draw_axes("Loss", "Step", y_text=lambda power: f"1e{power:.0f}".replace("-", "−"), least_step=1)
     for row, (name, (x, y)) in enumerate(drawn.items()):
         colour = (BLUE, ORANGE, GREEN, PURPLE)[row % 4]
-        width, key = 4.0 if name == "total" else 1.4, complex(_WIDTH - 180, 285 - 20 * row)
+        width, key = 4.0 if name == "total" else 1.4, complex(WIDTH - 180, 285 - 20 * row)
         canvas.lines(chart.point(x, y), colour, width)
         if len(steps) < 40:
             canvas.dots(chart.point(x, y), 1.5 + width, colour, colour)

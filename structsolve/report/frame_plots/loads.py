@@ -135,7 +135,7 @@ def _line_loads(canvas: Canvas, view: View, lines: np.ndarray) -> list[Label]:
         heights = q / abs(q[peak]) * tallest * max(abs(q[peak]) / largest, 0.5)
         direction, normal = np.sign(local) * view.along[member], 1j * view.along[member]
         axial = abs(local.imag) < 0.3 * abs(local)
-        side = view.above[member] if axial else -normal * np.sign(local.imag * q[peak])
+        side = -view.above[member] if axial else -normal * np.sign(local.imag * q[peak])
         stack = stacks[member, bool(side == normal)]
         lift = max(
             (top for low, high, top in stack if low < shares[-1] and shares[0] < high), default=view.pen

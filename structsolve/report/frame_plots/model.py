@@ -34,7 +34,7 @@ def model_picture(structure: Structure) -> bytes:
             else f"Names are left out above {MOST_NAMED} members."
         ),
     )
-    _draw_tapers(canvas, view)
+    clearance = _draw_tapers(canvas, view)
     for member, zones in structure.members.losses.items():
         bounds = view.point(member, np.linspace(0, 1, len(zones) + 1))
         canvas.lines(np.column_stack([bounds[:-1], bounds[1:]])[np.array(zones) != 0], RED, 3 * view.pen)
@@ -47,15 +47,19 @@ def model_picture(structure: Structure) -> bytes:
         canvas.arrows(tips - 10 * view.along[long], tips, INK, view.pen, 4 + 3 * view.pen)
     draw_frame(canvas, view)
     if named:
-        missed = _write_names(canvas, view) + (
-            _write_properties(canvas, view) if count <= _MOST_DESCRIBED else 0
+        missed = _write_names(canvas, view, clearance) + (
+            _write_properties(canvas, view, clearance) if count <= _MOST_DESCRIBED else 0
         )
         canvas.footnote(f"Labels left out for lack of room: {missed}." if missed else "")
     return canvas.png()
 
 
-def _draw_tapers(canvas: Canvas, view: View) -> None:
-    """Outline the members whose section varies: by depth, or by the cube root of I where depth does not."""
+def _draw_tapers(canvas: Canvas, view: View) -> np.ndarray:
+    """Outline the members whose section varies: by depth, or by the cube root of I where depth does not.
+
+    Returns:
+        (m,) how far a label at each member's middle must stand off its axis.
+    """
     structure = view.structure
     varies = np.array([not section.is_uniform for section in structure.sections])[structure.members.section]
     members = np.flatnonzero(varies & (view.lengths > 8))[:_MOST_SHAPED]
@@ -70,9 +74,12 @@ def _draw_tapers(canvas: Canvas, view: View) -> None:
     axis, across = view.point(members[:, None], _SHARES), 1j * view.along[members, None] * halves
     outline = np.hstack([axis + across, (axis - across)[:, ::-1], (axis + across)[:, :1]])
     canvas.lines(outline, GREY, 0.6, fill=GREY, opacity=0.16)
+    clearance = np.full(len(view.lengths), 2 * view.pen)
+    clearance[members] = halves[:, len(_SHARES) // 2] + 3
+    return clearance
 
 
-def _write_names(canvas: Canvas, view: View) -> int:
+def _write_names(canvas: Canvas, view: View, clearance: np.ndarray) -> int:
     """Name the nodes and members, and return how many found no room."""
     structure = view.structure
     size = view.text_size
@@ -81,13 +88,15 @@ def _write_names(canvas: Canvas, view: View) -> int:
         for at, side, name in zip(view.nodes, view.open_sides, structure.nodes.names, strict=True)
     ]
     placed += [
-        canvas.label(at, side, short(name), BLUE, size, gap=2 * view.pen)
-        for at, side, name in zip(view.ends.mean(axis=1), view.above, structure.members.names, strict=True)
+        canvas.label(at, side, short(name), BLUE, size, gap=gap, keep_to=side)
+        for at, side, gap, name in zip(
+            view.ends.mean(axis=1), view.above, clearance, structure.members.names, strict=True
+        )
     ]
     return placed.count(False)
 
 
-def _write_properties(canvas: Canvas, view: View) -> int:
+def _write_properties(canvas: Canvas, view: View, clearance: np.ndarray) -> int:
     """Write sections, stiffnesses and masses, and return how many found no room."""
     structure = view.structure
     members, supports, units = structure.members, structure.supports, structure.units
@@ -95,7 +104,7 @@ def _write_properties(canvas: Canvas, view: View) -> int:
     for member, middle in enumerate(view.ends.mean(axis=1)):
         name, below = structure.sections[members.section[member]].name, -view.above[member]
         if not name.startswith("members."):  # a section written inside its member has no name
-            notes.append(Label(middle, below, short(name), GREY))
+            notes.append(Label(middle + (clearance[member] - 5) * below, below, short(name), GREY))
         if bed := members.foundation[member]:
             notes.append(Label(middle + 30 * below, below, amount(bed, units, u.STRESS), GREEN))
         if member in members.losses:

@@ -10,8 +10,11 @@ from structsolve.model.structure import Structure
 from structsolve.report.frame_plots.canvas import Canvas
 from structsolve.report.frame_plots.wording import short
 
+WIDTH = 844
+"""Of every picture but those of large frames."""
 _BORDER = 92.0  # around the frame, for loads, diagrams and their labels
-_HEADING = 52.0
+_SIDE_BORDER = 122.0  # wider, since text is
+_HEADING = 58.0
 _CROWDED = 32.0  # members closer than this, on average, leave no room for diagrams between them
 
 
@@ -33,10 +36,10 @@ class View:
         xy = structure.nodes.xyz[:, :2] - structure.nodes.xyz[:, :2].min(axis=0)
         span = xy.max(axis=0)
         count = len(structure.lengths)
-        most = np.array([620, 400] if count <= 12 else [820, 620] if count <= 60 else [1020, 1020])
+        most = np.array([600, 400] if count <= 12 else [820, 620] if count <= 60 else [1020, 1020])
         self.scale = float(1 / (span / most).max())
         wide, high = span * self.scale
-        self.width = round(max(wide + 2 * _BORDER, 804))
+        self.width = round(max(wide + 2 * _SIDE_BORDER, WIDTH))
         self.height = round(high + 2 * _BORDER + _HEADING)
         self.nodes = (xy @ [1, 1j]) * self.scale + complex((self.width - wide) / 2, _BORDER)
         self.ends = self.nodes[structure.members.nodes]
