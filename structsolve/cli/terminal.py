@@ -80,7 +80,7 @@ def _log(_description: str) -> Iterator[_Draw]:
 
     def draw(description: str, done: int, total: int) -> None:
         nonlocal last
-        if time.monotonic() - last > _LOG_EVERY:
+        if done < total and time.monotonic() - last > _LOG_EVERY:
             last = time.monotonic()
             warn(f"{description}: {done} of {total}")
 
