@@ -80,13 +80,19 @@ def main():
         ("no truss", (trial_scene(seed, "nothing") for seed in range(2000, 2000 + few))),
         ("cut off", (cut_off(trial_scene(seed), seed) for seed in range(3000, 3000 + few))),
     ):
-        refusals = [[extract_truss(as_jpeg(s), m, model=options.model).refusal for m in METHODS] for s in scenes]
+        refusals = [
+            [extract_truss(as_jpeg(s), m, model=options.model).refusal for m in METHODS] for s in scenes
+        ]
         for method, column in zip(METHODS, zip(*refusals, strict=True), strict=False):
             print(f"{title}, {method}: {column.count(None)} of {few} accepted", flush=True)
 
     if options.labelled:
-        labels = {path.with_suffix(".jpg"): json.loads(path.read_text()) for path in options.labelled.glob("*.json")}
-        compare("labelled", ((path, np.array(t["joints"]), np.array(t["members"])) for path, t in labels.items()))
+        labels = {
+            path.with_suffix(".jpg"): json.loads(path.read_text()) for path in options.labelled.glob("*.json")
+        }
+        compare(
+            "labelled", ((path, np.array(t["joints"]), np.array(t["members"])) for path, t in labels.items())
+        )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ def main():
             width = round((1.5e6 * megapixels) ** 0.5)
             pixels = np.array(sample.resize((width, round(width / 1.5))))
             # Sensor noise makes the file as large, and as slow to decode, as a phone's.
-            pixels = np.minimum(pixels, 243) + np.random.default_rng(0).integers(12, size=pixels.shape, dtype=np.uint8)
+            pixels = np.minimum(pixels, 243) + np.random.default_rng(0).integers(
+                12, size=pixels.shape, dtype=np.uint8
+            )
             path = Path(folder, "photo.jpg")
             Image.fromarray(pixels).save(path, quality=92)
             runs = []
@@ -32,7 +34,8 @@ def main():
                 extract_report(path)
                 runs.append((time.perf_counter() - wall, time.process_time() - cpu))
             wall, cpu = map(median, zip(*runs, strict=True))
-            print(f"{megapixels} megapixels, {path.stat().st_size / 1e6:.1f} MB: {wall:.2f} s wall, {cpu:.2f} s CPU")
+            size = path.stat().st_size / 1e6
+            print(f"{megapixels} megapixels, {size:.1f} MB: {wall:.2f} s wall, {cpu:.2f} s CPU")
 
 
 if __name__ == "__main__":

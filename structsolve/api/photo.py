@@ -1,5 +1,6 @@
 """Pictures of bridges: read the truss, print the scale marker, retrain the network."""
 
+import math
 import time
 from pathlib import Path
 
@@ -19,6 +20,7 @@ __all__ = [
 ]
 
 METHODS = ("network", "corners")
+_STRIP_SHARE = 0.45  # the second network's steps for each of the first's
 
 
 def is_picture(path: Path) -> bool:
@@ -90,24 +92,27 @@ def marker_report() -> Report:
     return Report({"method": "aruco", "side_mm": MARKER_SIDE * 1e3}, files, [advice])
 
 
-def training_report(*, steps: int, seed: int, checkpoint: Path, plots: bool, progress: Progress) -> Report:
-    """Train the picture network on renders; return its model file and loss history.
+def training_report(*, steps: int, seed: int, checkpoints: Path, plots: bool, progress: Progress) -> Report:
+    """Train both picture networks on renders; return their model file and loss histories.
 
-    An interrupted run goes on from `checkpoint`, which a finished run deletes.
+    An interrupted run goes on from its hidden files in the folder `checkpoints`; a finished run deletes them.
     """
-    from structsolve.bridge.vision.training import BATCH, train_network
-    from structsolve.bridge.vision.weights import BUNDLED, network_file
+    from structsolve.bridge.vision.training import train_maps, train_strips
+    from structsolve.bridge.vision.weights import BUNDLED, Networks, networks_file
     from structsolve.learning.checkpoint import Checkpoint
     from structsolve.report.loss import loss_files
 
-    network, outcome = train_network(
-        steps,
-        seed,
-        Checkpoint(checkpoint, "picture network"),
-        lambda done, planned, _: progress(done, planned),
-    )
-    checkpoint.unlink()
-    recipe = {"steps": steps, "pictures": steps * BATCH, "seed": seed}
-    files = {BUNDLED.name: network_file(network, recipe), **loss_files(outcome.history, plots=plots)}
-    summary = {"method": "network", **recipe, "solve_seconds": outcome.seconds}
-    return Report(summary, files, [f"Trained on {steps * BATCH:,} renders. Use {BUNDLED.name} with --model."])
+    short = math.ceil(_STRIP_SHARE * steps)
+    first, second = (Checkpoint(checkpoints / f".{name}.checkpoint", name) for name in ("maps", "strips"))
+    maps, mapped = train_maps(steps, seed, first, lambda done, *_: progress(done, steps + short))
+    strips, cut = train_strips(short, seed, second, lambda done, *_: progress(steps + done, steps + short))
+    first.path.unlink()
+    second.path.unlink()
+    recipe = {"steps": steps, "seed": seed}
+    files = {
+        BUNDLED.name: networks_file(Networks(maps, strips), recipe),
+        **loss_files(mapped.history, plots=plots),
+        **loss_files(cut.history, plots=plots, stem="strip_loss"),
+    }
+    summary = {"method": "network", **recipe, "solve_seconds": mapped.seconds + cut.seconds}
+    return Report(summary, files, [f"Give {BUNDLED.name} to `bridge extract` with --model."])

@@ -14,7 +14,9 @@ from structsolve.inputs.examples import example
 from structsolve.report import photo_marker
 
 # A Warren truss of 3-4-5 triangles, drawn by Pillow and not by the renderer that trained the network.
-JOINTS = np.array([(100, 500), (250, 300), (400, 500), (550, 300), (700, 500), (850, 300), (1000, 500)], float)
+JOINTS = np.array(
+    [(100, 500), (250, 300), (400, 500), (550, 300), (700, 500), (850, 300), (1000, 500)], float
+)
 MEMBERS = np.array([(i, i + step) for step in (1, 2) for i in range(7 - step)])
 
 
@@ -101,7 +103,9 @@ def test_a_refusal_exits_3_and_still_writes_the_draft(cli, image, advice):
     result = cli("bridge", "extract", "bad.png")
     assert result.exit_code == 3
     assert advice in " ".join(result.stderr.split())
-    assert {"overlay.png", "bridge.yaml", "truss.json"} <= {path.name for path in Path("results/bad").iterdir()}
+    assert {"overlay.png", "bridge.yaml", "truss.json"} <= {
+        path.name for path in Path("results/bad").iterdir()
+    }
     assert Path("results/bad/bridge.yaml").read_text().startswith("# A draft")
 
 
@@ -118,7 +122,9 @@ def test_the_network_beats_the_corner_pipeline_on_cluttered_renders(tmp_path):
         scene = trial_scene(seed, size=(750, 500))
         Image.fromarray(scene.image).save(tmp_path / "render.jpg", quality=90)
         for method, found in scores.items():
-            found.append(score(extract_truss(tmp_path / "render.jpg", method), scene.joints, scene.members).f1)
+            found.append(
+                score(extract_truss(tmp_path / "render.jpg", method), scene.joints, scene.members).f1
+            )
     assert np.mean(scores["network"]) > 0.9 > 0.5 > np.mean(scores["corners"])
 
 

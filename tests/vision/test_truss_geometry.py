@@ -22,6 +22,7 @@ BARS = np.array(
     [(0, 1), (1, 2), (2, 3), (3, 4), (0, 5), (5, 6), (6, 7), (4, 7), (1, 5), (2, 6), (3, 7), (2, 5), (2, 7)]
 )
 BLANK = Picture(np.zeros((800, 1200, 3), np.uint8), (1200, 800))
+PIXEL_NOISE = np.tile(np.eye(2), (len(PRATT), 1, 1))
 TO_CELLS = np.array([[0.25, 0, -0.375], [0, 0.25, -0.375], [0, 0, 1]])
 views = st.builds(
     Shot,
@@ -49,7 +50,7 @@ def pairs(members):
 
 
 def chosen(maps, joints):
-    graph = select_truss(Evidence([View(maps, TO_CELLS)]))
+    graph = select_truss(Evidence([View(maps, TO_CELLS)]), lambda bars: np.zeros(len(bars)))
     gaps = np.linalg.norm(graph.joints[:, None] - joints, axis=2)
     assert gaps.min(1).max() < 0.05
     return pairs(gaps.argmin(1)[graph.members])
@@ -59,16 +60,18 @@ def chosen(maps, joints):
 def test_straightening_recovers_the_shape_in_any_view_and_numbering(shot, order):
     points = PRATT[order]
     _, graph = photographed(shot, points, np.argsort(order)[BARS])
-    found, homography = straighten(graph, BLANK)
+    found, homography = straighten(graph, PIXEL_NOISE, BLANK)
     # The lens is unknown, so its prior pulls a little: 0.002 is 1% of the height.
     assert found == pytest.approx(points, abs=0.002)
     assert transformed(homography, graph.joints) == pytest.approx(points, abs=0.002)
 
 
 def test_straightening_leaves_an_irregular_drawing_irregular():
-    points = PRATT + np.array([(0, 0), (0.05, 0), (0.07, 0), (0, 0), (0, 0), (-0.04, 0.05), (0, 0), (0.05, -0.06)])
+    points = PRATT + np.array(
+        [(0, 0), (0.05, 0), (0.07, 0), (0, 0), (0, 0), (-0.04, 0.05), (0, 0), (0.05, -0.06)]
+    )
     pixels = [100, 600] + points * [1000, -1000]
-    found, _ = straighten(Graph(pixels, 0 * pixels, BARS, np.ones(len(BARS))), BLANK)
+    found, _ = straighten(Graph(pixels, 0 * pixels, BARS, np.ones(len(BARS))), PIXEL_NOISE, BLANK)
     assert found == pytest.approx(points, abs=0.002)
 
 
@@ -104,7 +107,7 @@ def test_mechanisms_and_crossings_of_a_square():
 
 def test_marker_gives_the_span_upright_but_not_lying_on_the_table():
     camera, graph = photographed(Shot(BLANK.size, yaw=12, pitch=20))
-    homography = straighten(graph, BLANK)[1]
+    homography = straighten(graph, PIXEL_NOISE, BLANK)[1]
     square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * MARKER_SIDE / 0.6 + [1.05, 0]
     assert span_from_marker(camera.project(square), homography) == pytest.approx(0.6, rel=0.01)
     assert span_from_marker(camera.project(np.insert(square, 1, 0, axis=1)), homography) is None

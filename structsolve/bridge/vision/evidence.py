@@ -60,8 +60,14 @@ class Evidence:
         """The side of an output cell, in the picture's pixels."""
         return float(np.mean([abs(view.to_picture[0, 0]) for view in self.views]))
 
+    @property
+    def width(self) -> float:
+        """The width of the truss, roughly, in the picture's pixels."""
+        return max(float(np.ptp(_extent(self.views[0])[0][:, 0])), 10 * self.cell)
+
+    @cached_property
     def joints(self) -> Joints:
-        """Return the modes of the votes that cells near a joint cast for its position."""
+        """The modes of the votes that cells near a joint cast for its position."""
         votes, weights, twins = [], [], []
         for view in self.views:
             rows, columns = np.nonzero(view.maps[net.JOINT] > 0.015)

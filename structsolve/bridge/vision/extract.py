@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from structsolve.bridge.vision.closeup import Closeup
 from structsolve.bridge.vision.corners import corner_truss
 from structsolve.bridge.vision.evidence import gather
 from structsolve.bridge.vision.geometry import largest_part, mechanisms
@@ -12,7 +13,7 @@ from structsolve.bridge.vision.marker import find_marker, span_from_marker
 from structsolve.bridge.vision.selection import select_truss
 from structsolve.bridge.vision.straighten import straighten, to_unit_span
 from structsolve.bridge.vision.verdict import NO_TRUSS, judge
-from structsolve.bridge.vision.weights import load_network
+from structsolve.bridge.vision.weights import load_networks
 from structsolve.model.errors import listing
 from structsolve.model.truss_picture import DOUBTFUL, Picture, TrussReading, transformed
 
@@ -28,13 +29,17 @@ _NOT_A_TRUSS = (
 
 def read_by_network(picture: Picture, model: Path | None = None) -> TrussReading:
     """Return the near truss as the bundled network, or the one in a model file, reads it."""
-    evidence = gather(load_network(model), picture.pixels)
-    graph = select_truss(evidence)
+    networks = load_networks(model)
+    evidence = gather(networks.maps, picture.pixels)
+    closeup = Closeup(networks.strips, picture.pixels, evidence.width)
+    graph = select_truss(evidence, closeup.member_logits)
     verdict = judge(graph, evidence, picture.pixels.shape[1::-1])
     homography = _square_on(picture, graph.joints)
     points = transformed(homography, graph.joints)
     if verdict.refusal != NO_TRUSS:
-        points, homography = straighten(graph, picture)
+        joints, covariance = closeup.refined(graph.joints, graph.members)
+        graph = replace(graph, joints=joints)
+        points, homography = straighten(graph, covariance, picture)
     reading = _reading(picture, graph.joints, graph.members, graph.support, points, homography)
     doubtful = [
         f"{reading.names[i]}-{reading.names[j]}"

@@ -24,7 +24,8 @@ TWIN = slice(OFFSET.stop, OFFSET.stop + 2)
 CHANNELS = TWIN.stop
 
 
-def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+def layer(inputs: int, outputs: int, stride: int | tuple[int, int] = 1, kernel: int = 3) -> nn.Sequential:
+    """Return a convolution with batch normalisation and ReLU."""
     padding = (kernel - 1) // 2
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False),
@@ -33,12 +34,15 @@ def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Se
     )
 
 
-class _Residual(nn.Module):
+class Residual(nn.Module):
+    """Two layers, added to their input."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.body = nn.Sequential(_layer(width, width), _layer(width, width)[:2])
+        self.body = nn.Sequential(layer(width, width), layer(width, width)[:2])
 
     def forward(self, features: Tensor) -> Tensor:
+        """Return features of the same shape."""
         return features + self.body(features)
 
 
@@ -75,14 +79,14 @@ class TrussNetwork(nn.Module):
         super().__init__()
         self.down = nn.ModuleList(
             [
-                nn.Sequential(_layer(3, 16, 2, 4), _layer(16, 48, 2, 4), _Residual(48)),
-                nn.Sequential(_layer(48, 64, 2), _Residual(64), _Residual(64)),
-                nn.Sequential(_layer(64, 96, 2), _Residual(96), _Residual(96)),
-                nn.Sequential(_layer(96, 128, 2), _Attention(128), _Attention(128), _Residual(128)),
+                nn.Sequential(layer(3, 16, 2, 4), layer(16, 48, 2, 4), Residual(48)),
+                nn.Sequential(layer(48, 64, 2), Residual(64), Residual(64)),
+                nn.Sequential(layer(64, 96, 2), Residual(96), Residual(96)),
+                nn.Sequential(layer(96, 128, 2), _Attention(128), _Attention(128), Residual(128)),
             ]
         )
         self.narrow = nn.ModuleList([nn.Conv2d(a, b, 1) for a, b in ((128, 96), (96, 64), (64, 48))])
-        self.up = nn.ModuleList([_Residual(96), _Residual(64), nn.Sequential(_layer(48, 48), _layer(48, 48))])
+        self.up = nn.ModuleList([Residual(96), Residual(64), nn.Sequential(layer(48, 48), layer(48, 48))])
         self.head = nn.Conv2d(48, CHANNELS, 1)
         with torch.no_grad():
             self.head.get_parameter("bias")[: MEMBER.stop] = -4.0  # most cells are empty

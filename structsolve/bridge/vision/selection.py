@@ -1,11 +1,12 @@
 """Choose the truss that best explains the evidence, as a small integer program."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from structsolve.bridge.vision.evidence import Evidence, Joints
 from structsolve.bridge.vision.geometry import as_complex, crossings, largest_part, member_axes
@@ -18,8 +19,13 @@ _JOINT_BIAS = -0.3
 _CROSSING_COST = 1.0
 _MIRROR_WEIGHT = 0.5
 _MIRROR_CAP = 1.5
+_CLOSEUP_WEIGHT = 0.5
+_CLOSEUP_CAP = 2.0
 _LEAST_ANGLE = np.radians(5)
 _STRAIGHT = np.radians(173)
+
+Check = Callable[[np.ndarray], np.ndarray]
+"""A second opinion: the log odds (m,) that a member runs along each bar (m, 2, 2)."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +45,10 @@ class Graph:
     support: np.ndarray
 
 
-def select_truss(evidence: Evidence) -> Graph:
+def select_truss(evidence: Evidence, check: Check) -> Graph:
     """Return the likeliest truss. If it is nearly symmetric, each half then lends evidence to the other."""
-    joints = evidence.joints()
-    first = _best(evidence, joints, None)
+    joints = evidence.joints
+    first = _best(evidence, check, joints, None)
     mirror = find_mirror(first.joints, first.members) if len(first.members) >= 5 else None
     if mirror is None:
         return first
@@ -54,20 +60,25 @@ def select_truss(evidence: Evidence) -> Graph:
         np.append(joints.probability, np.full(unseen.sum(), 0.05)),
         np.vstack([joints.twins, np.full((unseen.sum(), 2), np.nan)]),
     )
-    return _best(evidence, joints, partners(joints.positions, mirror, 1.5 * evidence.cell))
+    return _best(evidence, check, joints, partners(joints.positions, mirror, 1.5 * evidence.cell))
 
 
-def _support(evidence: Evidence, bars: np.ndarray) -> np.ndarray:
+def _support(evidence: Evidence, check: Check, bars: np.ndarray) -> np.ndarray:
     """A member must show along all its length, so the weakest stretch counts as much as the mean."""
     profile = np.sort(evidence.along(bars), axis=1)
-    return (profile.mean(1) + profile[:, :4].mean(1)) / 2
+    support = (profile.mean(1) + profile[:, :4].mean(1)) / 2
+    open_ = np.argsort(-support)[: min(_MOST_BARS, int((support > 0.025).sum()))]
+    if len(open_):
+        opinion = (_CLOSEUP_WEIGHT * check(bars[open_])).clip(-_CLOSEUP_CAP, _CLOSEUP_CAP)
+        support[open_] = expit(logit(support[open_].clip(max=0.99)) + opinion)
+    return support
 
 
-def _best(evidence: Evidence, joints: Joints, partner: np.ndarray | None) -> Graph:
+def _best(evidence: Evidence, check: Check, joints: Joints, partner: np.ndarray | None) -> Graph:
     points, count = joints.positions, len(joints.positions)
     bars = np.column_stack(np.triu_indices(count, 1))
     bars = bars[abs(np.diff(as_complex(points[bars]))[:, 0]) > 1.5 * evidence.cell]
-    gains = logit(_support(evidence, points[bars]).clip(0.01, 0.98)) + _MEMBER_BIAS
+    gains = logit(_support(evidence, check, points[bars]).clip(0.01, 0.98)) + _MEMBER_BIAS
     joint_gains = logit(joints.probability.clip(0.02, 0.95)) + _JOINT_BIAS
     if partner is not None:
         table = np.full((count + 1, count + 1), -1.0)
@@ -83,7 +94,8 @@ def _best(evidence: Evidence, joints: Joints, partner: np.ndarray | None) -> Gra
         bars = bars[_solve(points, joint_gains, bars, gains, evidence.cell)]
     bars = _merge_straight(points, bars[largest_part(count, bars)])
     used, members = np.unique(bars, return_inverse=True)
-    return Graph(points[used], joints.twins[used], members.reshape(-1, 2), _support(evidence, points[bars]))
+    support = _support(evidence, check, points[bars])
+    return Graph(points[used], joints.twins[used], members.reshape(-1, 2), support)
 
 
 def _solve(

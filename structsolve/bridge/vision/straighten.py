@@ -5,44 +5,52 @@ far truss point along the plane's normal. Each such rule that nearly holds helps
 loss lets the others go.
 """
 
-from itertools import combinations
-
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
-from structsolve.bridge.vision.geometry import as_complex
+from structsolve.bridge.vision.regularity import (
+    made_regular,
+    mirror_rules,
+    square_rules,
+    variances,
+)
 from structsolve.bridge.vision.selection import Graph
 from structsolve.bridge.vision.symmetry import find_mirror, partners
 from structsolve.model.bridge_outline import end_joints
 from structsolve.model.truss_picture import Picture, transformed
 
-# Each round of the fit: how nearly a rule must hold to be tried, and the noise of a joint, both in spans.
-_ROUNDS = ((0.0, 0.004), (0.02, 0.002), (0.008, 0.0012))
-_TWIN_NOISE = 0.006
-_SNAP = 0.005  # a rule that holds this closely, in spans, is made exact
-_USUAL_FOCAL_LENGTH = 1.0  # diagonals
+# Each round of the fit: how nearly a rule must hold to be tried, and the slack that it has, both in spans.
+_ROUNDS = ((0.0, 0.003), (0.02, 0.0015), (0.008, 0.0003))
+_TWIN_NOISE = 0.01
+_LEAST_NOISE = 0.0005  # spans: no joint is known better
+_USUAL_FOCAL_LENGTH = 0.8  # diagonals: between a phone's main lens and its 2x zoom
 _CAMERA_SHAPES = np.array([4 / 3, 3 / 2, 16 / 9])
 
 
-def straighten(graph: Graph, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
-    """Return the joints (n, 2) seen square-on with y up and a span of 1, and the homography from pixels."""
+def straighten(graph: Graph, covariance: np.ndarray, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
+    """Return the joints (n, 2) seen square-on with y up and a span of 1, and the homography from pixels.
+
+    Args:
+        graph: The truss in the picture.
+        covariance: Of each joint's position (n, 2, 2), in pixels squared.
+        picture: For its size and its lens.
+    """
     fit = _CameraFit(graph, picture)
     mirror = find_mirror(graph.joints, graph.members)
     partner = np.full(len(graph.joints), -1) if mirror is None else partners(graph.joints, mirror)
+    noise = block_diag(*(covariance * [[1, -1], [-1, 1]] / fit.width**2 + _LEAST_NOISE**2 * np.eye(2)))
     camera = fit.expected
     # A drawing with no symmetry to show a slant is taken as it is, so that no near miss bends it.
     fixed = not fit.solid and (partner < 0).mean() > 0.2
-    for tolerance, noise in _ROUNDS:
-        rules = _rules(transformed(fit.homography(camera), graph.joints), graph.members, partner, tolerance)
-        if not fixed:
-            settings = {"x_scale": 0.1, "max_nfev": 30, "ftol": 1e-4}
-            camera = least_squares(fit.residuals, camera, args=(rules / noise,), **settings).x
+    for tolerance, slack in () if fixed else _ROUNDS:
+        points = transformed(fit.homography(camera), graph.joints)
+        rules = np.vstack([mirror_rules(points, partner), square_rules(points, graph.members, tolerance)])
+        scaled = rules / np.sqrt(slack**2 + variances(rules, noise))[:, None]
+        camera = least_squares(fit.residuals, camera, args=(scaled,), x_scale=0.1, max_nfev=30, ftol=1e-4).x
     homography = fit.homography(camera)
-    points = transformed(homography, graph.joints)
-    held = rules[abs(rules @ points.ravel()) < _SNAP]
-    if len(held):
-        points = points - (np.linalg.pinv(held, 1e-6) @ (held @ points.ravel())).reshape(-1, 2)
+    points = made_regular(transformed(homography, graph.joints), graph.members, partner, noise)
     unit = to_unit_span(points)
     return transformed(unit, points).round(9), unit @ homography
 
@@ -100,35 +108,3 @@ class _CameraFit:
 def _robust(misfit: np.ndarray, knee: float) -> np.ndarray:
     """Return residuals whose squares are Cauchy's loss."""
     return np.sign(misfit) * knee * np.sqrt(np.log1p((misfit / knee) ** 2))
-
-
-def _rules(points: np.ndarray, members: np.ndarray, partner: np.ndarray, tolerance: float) -> np.ndarray:
-    """Return unit rows (k, 2n) whose products with the flattened joints are zero in a regular truss.
-
-    Symmetry is always among them; the other rules only if they hold within the tolerance, in spans.
-    """
-    x, y = np.eye(points.size).reshape(-1, 2, points.size).transpose(1, 0, 2)
-    pairs = [(i, j) for i, j in enumerate(partner) if i <= j]
-    rows = [y[i] - y[j] for i, j in pairs if i != j]
-    rows += [
-        x[i] + x[j] - np.mean([x[a] + x[b] for a, b in pairs], axis=0) for i, j in pairs if len(pairs) > 1
-    ]
-    z = as_complex(points)
-    if not pairs:
-        left, right = end_joints(points)
-        rows += [y[left] - y[right]] if abs(z[left].imag - z[right].imag) < 0.15 else []
-
-    run, rise = np.abs(points[members[:, 1]] - points[members[:, 0]]).T
-    level, upright = members[rise < 2.5 * tolerance * run], members[run < 6 * tolerance * rise]
-    guesses = [y[i] - y[j] for i, j in level] + [x[i] - x[j] for i, j in upright]
-    linked = {frozenset(member) for member in members.tolist()}
-    for joint in range(len(points)):
-        meeting, end = np.nonzero(members == joint)
-        for a, b in combinations(members[meeting, 1 - end], 2):
-            in_line = abs(np.angle((z[a] - z[joint]) / (z[joint] - z[b]))) < 0.08
-            is_apex = frozenset((a, b)) in linked and abs((z[a] - z[b]).imag) < 2 * tolerance
-            if (in_line or is_apex) and abs((z[a] - z[b]).real) > 0.03:
-                guesses.append(x[a] + x[b] - 2 * x[joint])  # equal panels, or an isosceles triangle
-    rows += [row for row in guesses if abs(row @ points.ravel()) < tolerance * np.linalg.norm(row)]
-    table = np.reshape(rows, (-1, points.size))
-    return table / np.linalg.norm(table, axis=1, keepdims=True)

@@ -56,7 +56,7 @@ def marker(run: Run) -> None:
 @with_run
 def train_vision(
     run: Run,
-    steps: Annotated[int, typer.Option(min=1, max=10**7, help="Batches of eight rendered pictures.")] = 15000,
+    steps: Annotated[int, typer.Option(min=1, max=10**7, help="Batches of eight rendered pictures.")] = 13000,
     seed: Annotated[
         int, typer.Option(min=0, max=2**32 - 1, help="Of the first weights and the pictures.")
     ] = 0,
@@ -64,9 +64,8 @@ def train_vision(
     """Train the network that reads pictures, on rendered ones. The defaults rebuild the bundled network."""
     from structsolve.api.photo import training_report
 
-    checkpoint = run.out / ".train-vision.checkpoint"
     with run.progress("Training") as advance:
         work = partial(
-            training_report, steps=steps, seed=seed, checkpoint=checkpoint, plots=run.plots, progress=advance
+            training_report, steps=steps, seed=seed, checkpoints=run.out, plots=run.plots, progress=advance
         )
         run.execute([Job("bridge train-vision", (), Path("vision"), work)])

@@ -186,7 +186,8 @@ def _members(rng: Generator, sheet: Sheet, bars: np.ndarray, chord: np.ndarray) 
         inside = sheet.paper + (sheet.accent(rng) - sheet.paper) * rng.choice([0, 0, rng.uniform(0.2, 0.7)])
         for group in [bars] if rng.random() < 0.4 else bars[np.argsort(chord)]:
             stroke(sheet.image, group, sheet.ink, thick + 2 * edge)
-            stroke(sheet.image, group, inside, thick)
+            for bar in group.reshape(-1, 2, 2):
+                sheet.line(rng, bar, inside, thick)
         if rng.random() < 0.2:
             stroke(sheet.image, bars, sheet.accent(rng), 1)
         return
@@ -279,7 +280,7 @@ def _supports(rng: Generator, sheet: Sheet, ends: np.ndarray) -> None:
 
 def _dimensions(rng: Generator, sheet: Sheet, points: np.ndarray, camera: Camera) -> None:
     """Draw chains of dimensions beside the truss, with extension lines that may reach its joints."""
-    colour, width = sheet.accent(rng), sheet.pen * rng.choice([0.4, 0.6, 1])
+    colour, width = sheet.accent(rng), sheet.pen * rng.choice([0.4, 0.6, 1, 1])
     for _ in range(rng.integers(1, 5)):
         axis, side = int(rng.random() < 0.35), rng.choice([-1, -1, 1])
         ordered = points[np.argsort(-side * points[:, 1 - axis])]
@@ -287,7 +288,7 @@ def _dimensions(rng: Generator, sheet: Sheet, points: np.ndarray, camera: Camera
         if rng.random() < 0.5 or len(stations) > 11:
             stations = stations[[0, -1]]
         feet = stations.copy()
-        feet[:, 1 - axis] = ordered[0, 1 - axis] + side * rng.uniform(0.025, 0.13)
+        feet[:, 1 - axis] = ordered[0, 1 - axis] + side * rng.uniform(0.025, 0.13 + 0.4 / len(points))
         starts, marks = camera.project(stations), camera.project(feet)
         gap, arrows = rng.choice([0, 0.15, 0.8]), rng.random() < 0.7
         for start, mark in zip(starts, marks, strict=True):

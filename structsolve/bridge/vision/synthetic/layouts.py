@@ -30,9 +30,9 @@ class Layout:
 
 
 def random_layout(rng: Generator) -> Layout:
-    """Return a girder, an arch with spokes, a roof truss or an irregular truss."""
+    """Return a girder, an arch with spokes, a roof truss, an irregular truss or an underslung one."""
     while True:
-        family = (_girder, _fan, _roof, _irregular)[rng.choice(4, p=[0.65, 0.17, 0.07, 0.11])]
+        family = _FAMILIES[rng.choice(len(_FAMILIES), p=[0.61, 0.16, 0.08, 0.11, 0.04])]
         layout = _join(*family(rng))
         gaps = np.linalg.norm(layout.points[:, None] - layout.points, axis=2) + np.eye(len(layout.points))
         if gaps.min() > _CLOSEST_JOINTS and len(layout.members) >= 5 and _sharpest_angle(layout) > 8:
@@ -209,3 +209,21 @@ def _irregular(rng: Generator) -> tuple[list[Bar], list[Bar]]:
     if mirrored:
         bars += [((1 - a[0], a[1]), (1 - b[0], b[1])) for a, b in bars]
     return [], bars
+
+
+def _underslung(rng: Generator) -> tuple[list[Bar], list[Bar]]:
+    """A girder on a second tier below its deck: a tie on posts, or legs with knee braces."""
+    chords, web = _girder(rng)
+    deck = sorted({point for bar in chords for point in bar if abs(point[1]) < 1e-9})
+    if len(deck) < 3:
+        return chords, web
+    depth, inner = rng.uniform(0.08, 0.28), int(rng.integers(1, (len(deck) + 1) // 2))
+    left, right = deck[inner], deck[-1 - inner]
+    if rng.random() < 0.5:
+        feet = (left[0], -depth), (right[0], -depth)
+        return chords + _path([deck[0], *feet, deck[-1]]), [*web, (left, feet[0]), (right, feet[1])]
+    legs = _path([deck[0], (deck[0][0], -depth), left]) + _path([deck[-1], (deck[-1][0], -depth), right])
+    return chords + legs, web
+
+
+_FAMILIES = (_girder, _fan, _roof, _irregular, _underslung)

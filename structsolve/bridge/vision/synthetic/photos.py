@@ -42,11 +42,11 @@ def photograph(
     near = np.column_stack([points, np.zeros(len(points))])
     width = 0.0 if rng.random() < 0.06 else rng.uniform(0.07, 0.26)
     far = near - [0, 0, width]
-    if rng.random() < 0.1:  # the trusses lean together
-        far[:, 2] *= 1 - rng.uniform(0.3, 0.9) * abs(points[:, 1]) / abs(points[:, 1]).max()
+    if rng.random() < 0.14:  # the trusses lean together
+        far[:, 2] *= 1 - min(0.99, rng.uniform(0.3, 1.2)) * abs(points[:, 1]) / abs(points[:, 1]).max()
     finish = _finish(rng, cad=cad)
     typical = np.median(np.linalg.norm(points[members[:, 0]] - points[members[:, 1]], axis=1))
-    chord = min(log_uniform(rng, 0.006, 0.038), 0.22 * typical)
+    chord = min(log_uniform(rng, 0.006, 0.045), 0.27 * typical)
     web = chord * rng.choice([1, rng.uniform(0.5, 1), log_uniform(rng, 0.1, 0.6)])
     sizes = np.where(layout.chord, chord, web)
     if rng.random() < 0.3:
@@ -54,12 +54,16 @@ def photograph(
     if rng.random() < 0.2:
         level = np.all(abs(points[members, 1]) < 1e-6, axis=1)
         sizes[level] = rng.choice([web, chord * 1.5])
+    # A deck chord often runs on past its last joint, to rest on the abutment.
+    overrun = rng.uniform(0.01, 0.06) * (rng.random() < 0.22)
     if not cad or rng.random() < 0.3:
         _ground(rng, image, camera, near, far, members, chord)
     if width:
         built = far if cad else far + rng.normal(0, 0.0015, far.shape)
         dim = rng.uniform(0.6, 1.08) if rng.random() < 0.7 else 1.0
-        _truss(rng, image, camera, built[members], sizes, finish, dim)
+        _truss(rng, image, camera, _lengthened(built[members], overrun), sizes, finish, dim)
+        if rng.random() < 0.06:  # a third truss, midway
+            _truss(rng, image, camera, (near + built)[members] / 2, sizes, finish, dim)
         glue = None if cad and rng.random() < 0.8 else _glue(rng, finish, chord)
         _blobs(rng, image, camera, built, glue, dim)
         _between(
@@ -69,7 +73,9 @@ def photograph(
         glue = _glue(rng, finish, chord)
     if not cad and rng.random() < 0.35:
         _load(rng, image, camera, width)
-    _truss(rng, image, camera, near[members], sizes, finish, 1.0)
+    if not cad and rng.random() < 0.2:  # a shallow depth of field
+        image = cv2.blur(image, (3, 3))
+    _truss(rng, image, camera, _lengthened(near[members], overrun), sizes, finish, 1.0)
     _blobs(rng, image, camera, near, glue, 1.0)
     if not cad and rng.random() < 0.2:  # smears of glue, and tape round the bundles
         share = rng.random((2 * len(members), 1))
@@ -81,6 +87,12 @@ def photograph(
             scatter(rng, image, int(rng.integers(1, 4)), largest=0.025)
         image = textured(rng, image, log_uniform(rng, 0.03, 0.4))
     return Scene(image, camera.project(near), members, points, camera.project(far), camera.focal_length)
+
+
+def _lengthened(bars: np.ndarray, overrun: float) -> np.ndarray:
+    """Return bars (n, 2, 3) with the level ones at the span's two ends carried on outwards."""
+    x, level = bars[..., 0], abs(bars[:, :1, 1] - bars[:, 1:, 1]) < 0.01
+    return bars + (overrun * np.sign(x - 0.5) * (level & (abs(x - 0.5) > 0.49)))[..., None] * [1, 0, 0]
 
 
 def _finish(rng: Generator, *, cad: bool) -> _Finish:
@@ -149,7 +161,8 @@ def _glue(rng: Generator, finish: _Finish, chord: float) -> tuple[np.ndarray, fl
     colour = [finish.colour * rng.uniform(0.6, 1.1), finish.colour * 0.4 + 140, room_colour(rng)][
         rng.integers(3)
     ]
-    return colour, min(0.032, chord * rng.uniform(0.5, 1.3) + 0.003), int(rng.choice([4, 9, 9]))
+    reach = rng.uniform(0.5, 1.3) if rng.random() < 0.85 else rng.uniform(1.3, 2.5)
+    return colour, min(0.036, chord * reach + 0.003), int(rng.choice([4, 9, 9]))
 
 
 def _blobs(
@@ -197,13 +210,16 @@ def _between(
         )
     bars = [np.stack([near, far], axis=1)[rng.random(len(near)) < rng.choice([0.6, 1, 1, 1])]]
     chords = layout.members[layout.chord]
-    for _ in range(rng.choice([0, 0, 1, 1, 2])):
+    for _ in range(rng.choice([0, 0, 1, 1, 2, 2])):
         chords = np.where(rng.random() < 0.5, chords, chords[:, ::-1]) if len(bars) == 1 else chords[:, ::-1]
         bars.append(np.stack([near[chords[:, 0]], far[chords[:, 1]]], axis=1))
     if rng.random() < 0.2:
         x = np.linspace(0, 1, rng.integers(8, 30))
         ties = np.column_stack([x, 0 * x, 0 * x])
         bars.append(np.stack([ties, ties + far[0] * [0, 0, 1]], axis=1))
+    if rng.random() < 0.15:  # a roadway of strands or planks along the span
+        depth = np.linspace(0, far[0, 2], rng.integers(3, 12))[1:, None, None]
+        bars.append(np.array([(0, 0, 0), (1, 0, 0)]) + depth * [0, 0, 1])
     every = np.concatenate(bars)
     if len(every):
         _truss(rng, image, camera, every, np.full(len(every), size), finish, (1 + dim) / 2)

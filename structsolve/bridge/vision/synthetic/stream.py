@@ -15,18 +15,23 @@ from structsolve.bridge.vision.synthetic.layouts import random_layout
 from structsolve.bridge.vision.synthetic.scenes import Kind, render
 from structsolve.bridge.vision.targets import target_maps
 
-_KINDS: dict[Kind, float] = {"photo": 0.59, "solid": 0.07, "drawing": 0.3, "nothing": 0.04}
+_KINDS: dict[Kind, float] = {"photo": 0.62, "solid": 0.07, "drawing": 0.27, "nothing": 0.04}
 _ROOM_SIZE = (1024, 640)
-_USES_OF_A_RENDER = 3
+_USES_OF_A_RENDER = 2
 
 
 class Stream:
-    """Keeps the latest renders of each shape, and the rooms behind them."""
+    """Keeps the latest renders of each shape, and the rooms behind them.
 
-    def __init__(self) -> None:
+    Args:
+        zoom: The pictures' size as a multiple of the first network's input.
+    """
+
+    def __init__(self, zoom: float = 1.0) -> None:
+        self._zoom = zoom
         self._scenes: dict[tuple[int, ...], deque[Scene]] = defaultdict(lambda: deque(maxlen=600))
         self._rooms: deque[np.ndarray] = deque(maxlen=150)
-        self._grain = np.random.default_rng(0).standard_normal((512, 1024, 3), np.float32)
+        self._grain = np.random.default_rng(0).standard_normal((768, 1152, 3), np.float32)
 
     def batch(self, rng: Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return pictures (count, h, w, 3) of one shape and their target maps."""
@@ -34,8 +39,16 @@ class Stream:
             scene = self._render(rng)
             kept = self._scenes[scene.image.shape]
             kept.append(scene)
-        pairs = [self._altered(rng, kept[index]) for index in rng.integers(len(kept), size=count)]
+        scenes = [self._altered(rng, kept[index]) for index in rng.integers(len(kept), size=count)]
+        pairs = [(scene.image, target_maps(scene)) for scene in scenes]
+        for scene, (image, maps) in zip(scenes, pairs, strict=True):
+            if rng.random() < 0.4 and len(scene.joints):
+                _add_margin(rng, image, maps, scene.joints)
         return np.stack([image for image, _ in pairs]), np.stack([maps for _, maps in pairs])
+
+    def scene(self, rng: Generator) -> Scene:
+        """Return a new picture."""
+        return self._altered(rng, self._render(rng))
 
     def _render(self, rng: Generator) -> Scene:
         kind = list(_KINDS)[rng.choice(len(_KINDS), p=list(_KINDS.values()))]
@@ -45,7 +58,7 @@ class Stream:
         ]
         shot = Shot((100, 100), fill, distance=50, cropped=True)
         if kind != "drawing":
-            wide = rng.choice([1, 2.2], p=[0.75, 0.25])
+            wide = rng.choice([1, 2.2], p=[0.7, 0.3])
             yaw, pitch = np.clip(rng.normal([0, 7 * wide], [11 * wide, 7 * wide]), [-50, -12], [50, 42])
             distance = log_uniform(rng, 0.75, 2.8 if kind == "photo" else 12)
             shot = replace(shot, yaw=yaw, pitch=pitch, roll=rng.normal(0, 2 * wide), distance=distance)
@@ -55,6 +68,9 @@ class Stream:
         extent = np.ptp(aim(rng, shot, layout.points).project(layout.points), axis=0)
         size = canvas_for(extent[1] / extent[0] * rng.uniform(1, 1.25))
         backdrop = self._backdrop(rng, size) if kind in ("photo", "nothing") else None
+        size = round(size[0] * self._zoom), round(size[1] * self._zoom)
+        if backdrop is not None:
+            backdrop = cv2.resize(backdrop, (2 * size[0], 2 * size[1]))
         return render(rng, kind, layout, replace(shot, size=size), backdrop)
 
     def _backdrop(self, rng: Generator, size: tuple[int, int]) -> np.ndarray:
@@ -66,8 +82,8 @@ class Stream:
         part = self._rooms[rng.integers(len(self._rooms))][y : y + 2 * size[1], x : x + 2 * size[0]]
         return cv2.convertScaleAbs(part, alpha=rng.uniform(0.6, 1.1), beta=rng.uniform(0, 50))
 
-    def _altered(self, rng: Generator, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
-        """Return the picture mirrored or not, with a camera's flaws and perhaps a margin, and its maps."""
+    def _altered(self, rng: Generator, scene: Scene) -> Scene:
+        """Return the scene mirrored or not, with a camera's flaws."""
         image = scene.image
         height, width = image.shape[:2]
         if rng.random() < 0.5:
@@ -90,10 +106,7 @@ class Stream:
         if rng.random() < 0.2:
             coded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))])[1]
             image = np.asarray(cv2.imdecode(coded, cv2.IMREAD_COLOR))
-        maps = target_maps(scene)
-        if rng.random() < 0.4 and len(scene.joints):
-            _add_margin(rng, image, maps, scene.joints)
-        return image, maps
+        return replace(scene, image=image)
 
 
 def _add_margin(rng: Generator, image: np.ndarray, maps: np.ndarray, joints: np.ndarray) -> None:
