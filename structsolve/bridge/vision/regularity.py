@@ -11,7 +11,7 @@ from structsolve.bridge.vision.geometry import as_complex
 from structsolve.model.bridge_outline import end_joints
 
 _MIRROR_GATE = 5.0  # standard deviations within which a rule counts as holding
-_SQUARE_GATE = 4.0
+_SQUARE_GATE = 3.2
 _SHAPE_GATE = 3.0
 _MOST_SNAP = 0.012  # spans: a larger miss is the builder's, however noisy the reading
 
