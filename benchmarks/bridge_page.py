@@ -9,8 +9,11 @@ import subprocess
 import sys
 
 import numpy as np
+from measure import best_of
 from playwright.sync_api import sync_playwright
 
+from structsolve.api.bridge import bundled_model
+from structsolve.api.bridge_page import bridge_answer
 from structsolve.inputs.examples import example
 
 EDITS = 20
@@ -25,13 +28,15 @@ _TIMED_EDIT = """([id, value]) => new Promise((resolve) => {
 
 def time_edits(page, case):
     page.wait_for_selector("body:not(.busy)")
-    times = [page.evaluate(_TIMED_EDIT, ["top", str(5 + edit % 6)]) for edit in range(EDITS)]
+    with page.expect_request("**/api/bridge") as sent:
+        times = [page.evaluate(_TIMED_EDIT, ["top", str(5 + edit % 6)]) for edit in range(EDITS)]
+    cpu, _ = best_of(3, lambda: bridge_answer(sent.value.post_data_buffer, bundled_model("pikan")))
     assert page.locator("#error").is_hidden()
-    print(f"| {case} | {np.median(times):.0f} | {max(times):.0f} |")
+    print(f"| {case} | {np.median(times):.0f} | {max(times):.0f} | {cpu * 1e3:.0f} |")
 
 
 def drive(page, screenshot):
-    print("| Bridge | Median [ms] | Slowest [ms] |")
+    print("| Bridge | Median [ms] | Slowest [ms] | The server's CPU [ms] |")
     page.wait_for_selector("#mass")
     time_edits(page, "Warren, 5 panels")
     page.fill("#design-name", "Warren, typed")
