@@ -103,23 +103,21 @@ def whole_process(folder):
 def stability(folder):
     places, members = grid(16, 30)
 
-    def second_order():
-        model = peers.pynite(16, places, members)
+    def second_order(parts, result):
+        model = peers.pynite(16, places, members, parts)
         model.analyze_PDelta(check_stability=False)
-        return peers.pynite_displacements(model, len(places))
+        return error(peers.pynite_displacements(model, len(places)), result)
 
-    def modal():
-        model = peers.pynite(16, places, members, weight_only=True)
+    def modal(parts, result):
+        model = peers.pynite(16, places, members, parts, weight_only=True)
         model.analyze_modal(10, check_stability=False)
-        return model.frequencies
+        return np.abs(model.frequencies / [mode.value for mode in result.modes] - 1).max()
 
-    own, result = ours(folder, 16, 30, analysis="{order: 2}", repeats=3)
-    seconds, found = best_of(1, second_order)
-    compare("990 members, second order", own, "PyNite (1 element a member)", seconds, error(found, result))
-    own, result = ours(folder, 16, 30, analysis="{modes: 10}", repeats=3)
-    seconds, found = best_of(1, modal)
-    difference = np.abs(found / [mode.value for mode in result.modes] - 1).max()
-    compare("990 members, 10 modes", own, "PyNite (1 element a member)", seconds, difference)
+    for analysis, peer in (("{order: 2}", second_order), ("{modes: 10}", modal)):
+        own, result = ours(folder, 16, 30, analysis=analysis, repeats=3)
+        for parts in (1, 2):
+            seconds, difference = best_of(1, partial(peer, parts, result))
+            compare(f"990 members, {analysis}", own, f"PyNite ({parts} a member)", seconds, difference)
     print(
         f"990 members, 5 buckling factors: {ours(folder, 16, 30, analysis='{buckling: 5}', repeats=1)[0]:.2f} s"
     )

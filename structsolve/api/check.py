@@ -59,9 +59,9 @@ def _check_frame(root: Item, plots: bool) -> Report:
     }
     warnings, files = likely_slips(structure), {}
     if plots:
-        from structsolve.report.frame_plots import model_picture
+        from structsolve.report.frame_plots import input_pictures
 
-        files["model.png"] = model_picture(structure)
+        files = input_pictures(structure)
     listed = ", ".join(f"{name} {count:,}" for name, count in counts.items())
     display = [
         f"{structure.title or 'The frame'} is valid and no mechanism: {listed}.",

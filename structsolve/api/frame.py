@@ -91,7 +91,7 @@ def _solve(
     if adam:
         result = train_frame(structure, options.seed, progress)
     else:
-        result = solve_structure(structure, options.solver)
+        result = solve_structure(structure, options.solver, progress)
     found = differences(result, reference) if reference else {}
     for kind, ratio in found.items():
         if not ratio <= AGREEMENT[options.optimizer]:
@@ -111,7 +111,7 @@ def frame_report(path: Path, options: FrameOptions, progress: Progress | None = 
     source = read_bytes(path, MAX_MEGABYTES)
     structure = read_frame(with_settings(parse_document(source, str(path)), options.settings))
     result, reference, found = _solve(structure, options, progress)
-    digest = digest_result(result, options.stations)
+    digest = digest_result(result, options.stations, progress)
     digest = replace(digest, reference=reference, differences=found, warnings=likely_slips(structure))
     summary = frame_summary(digest) | {"settings": options.settings}
     if options.optimizer == "adam":

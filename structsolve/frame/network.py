@@ -14,6 +14,7 @@ from structsolve.mechanics.plane.equations import (
     POINTS,
     RATES,
     THETA,
+    Coefficients,
     M,
     N,
     S,
@@ -61,26 +62,29 @@ def _times(array: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return (array.reshape(-1, array.shape[-1]) @ matrix).reshape(*array.shape[:-1], -1)
 
 
+def _shared(array: np.ndarray) -> np.ndarray:
+    """Return one row for all kinds if they agree, so that broadcasting trains their common outputs once."""
+    return array[:1] if (array == array[:1]).all() else array
+
+
 def train_networks(problems: UnitProblems) -> UnitSolutions:
     """Train every kind of piece on its unit problems, and measure the residual on fresh points."""
     features, slopes, step = _layers()
-    everywhere = problems.coefficients
-    fitted = everywhere.take(np.s_[..., :_TRAINED])
-    sources = {state: problems.source(state) for state in set(problems.targets.tolist())}
+    everywhere = Coefficients(*map(_shared, problems.coefficients))
+    sources = {state: _shared(problems.source(state)) for state in set(problems.targets.tolist())}
     starts = problems.starts[:, None, :, None]
-    shape = (len(problems.shapes), starts.shape[2], _TRAINED)
+    training, fresh = slice(_TRAINED), slice(_TRAINED, None)
+    fitted, unseen = (everywhere.take(np.s_[..., points]) for points in (training, fresh))
 
     def demanded(state: int, outputs: list[np.ndarray], points: slice) -> np.ndarray:
         """The slope that an output's equation asks of it."""
-        rate = RATES[state](outputs, everywhere.take(np.s_[..., points]))
+        rate = RATES[state](outputs, fitted if points is training else unseen)
         return rate + sources[state][..., points] if state in sources else rate
 
-    training, fresh = slice(_TRAINED), slice(_TRAINED, None)
-    outputs = [np.broadcast_to(start, shape) for start in starts]
-    untrained = np.mean([np.mean(demanded(s, outputs, training) ** 2, axis=(1, 2)) for s in _ORDER], axis=0)
+    outputs = list(starts)
+    untrained = sum(_mean_square(demanded(state, outputs, training)) for state in _ORDER) / 6
     weights = [np.zeros(1)] * 6
-    feeds_back = fitted.force.any() or fitted.bed.any()
-    for sweep in range(_MOST_SWEEPS if feeds_back else 1):
+    for sweep in range(_MOST_SWEEPS if fitted.force.any() or fitted.bed.any() else 1):
         earlier = list(weights)
         for state in _ORDER[2 if sweep and not fitted.axial_bed.any() else 0 :]:
             weights[state] = _times(demanded(state, outputs, training), step)
@@ -89,15 +93,26 @@ def train_networks(problems: UnitProblems) -> UnitSolutions:
             break
 
     tested = [starts[state] + _times(weights[state], features[:, fresh]) for state in range(6)]
-    residuals = np.stack(
-        [_times(weights[s], slopes[:, fresh]) - demanded(s, tested, fresh) for s in range(6)]
-    )
+    residuals = [_times(weights[s], slopes[:, fresh]) - demanded(s, tested, fresh) for s in range(6)]
     # In a short, deep piece shear strain dwarfs the other terms, and sets the size of its own equation.
-    residuals[W] /= 1 + fitted.shear.max(axis=2, keepdims=True)
+    residuals[W] = residuals[W] / (1 + fitted.shear.max(axis=2, keepdims=True))
     outputs[S] = shear_force(outputs, fitted)
-    return UnitSolutions(
-        np.stack(outputs, axis=2),
-        np.stack([output[..., -1] for output in tested], axis=1),
-        np.abs(residuals).max(axis=(0, 2, 3)),
-        np.column_stack([untrained, np.mean(residuals**2, axis=(0, 2, 3))]),
+    kinds, count = len(problems.shapes), starts.shape[2]
+    found = UnitSolutions(
+        np.empty((kinds, count, 6, _TRAINED)),
+        np.empty((kinds, 6, count)),
+        np.zeros(kinds),
+        np.zeros((kinds, 2)),
     )
+    found.losses[:, 0] = untrained
+    for state, residual in enumerate(residuals):
+        found.values[:, :, state], found.ends[:, state] = outputs[state], tested[state][..., -1]
+        np.maximum(
+            found.residual, np.abs(residual).reshape(len(residual), -1).max(axis=1), out=found.residual
+        )
+        found.losses[:, 1] += _mean_square(residual) / 6
+    return found
+
+
+def _mean_square(array: np.ndarray) -> np.ndarray:
+    return np.einsum("kpg,kpg->k", array, array) / array[0].size

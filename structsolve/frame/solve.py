@@ -21,6 +21,7 @@ from structsolve.mechanics.plane.statics import Equilibrium, equilibrium
 from structsolve.model.errors import InputError, quoted, suggestion
 from structsolve.model.frame_result import FrameResult
 from structsolve.model.history import LossHistory
+from structsolve.model.report import Progress
 from structsolve.model.structure import Structure
 
 FORMULATIONS: dict[str, Formulation] = {"pinn": train_networks, "fem": ritz_element}
@@ -50,7 +51,9 @@ def first_order(structure: Structure, factors: np.ndarray, solver: str) -> tuple
     return found, pieces
 
 
-def solve_structure(structure: Structure, solver: str = "pinn") -> FrameResult:
+def solve_structure(
+    structure: Structure, solver: str = "pinn", progress: Progress | None = None
+) -> FrameResult:
     """Run the statics, buckling and vibration that the structure's `analysis` asks for.
 
     Raises:
@@ -64,16 +67,17 @@ def solve_structure(structure: Structure, solver: str = "pinn") -> FrameResult:
     linear, pieces = first_order(structure, factors, solver)
     formulation, properties, mesh = FORMULATIONS[solver], pieces.statement.properties, pieces.statement.mesh
     cases, losses = dict(zip(names, linear.cases, strict=True)), linear.losses
-    buckling = {
-        name: buckling_modes(properties, mesh, case, analysis.buckling, formulation)
-        for name, case in cases.items()
-        if analysis.buckling
-    }
-    residual, count = float(pieces.residuals.max()), len(mesh)
-    for name, column in zip(names, factors.T, strict=True) if analysis.order == 2 else ():
-        found, bent = second_order(name, cases[name], pieces, column, formulation)
-        cases[name], losses = found.cases[0], losses + found.losses
-        residual, count = max(residual, float(bent.residuals.max())), max(count, len(bent.statement.mesh))
+    residual, count, buckling = float(pieces.residuals.max()), len(mesh), {}
+    for done, (name, column) in enumerate(zip(names, factors.T, strict=True)):
+        if progress:
+            progress(done, len(names))
+        first = cases[name]
+        if analysis.order == 2:
+            found, bent = second_order(name, first, pieces, column, formulation)
+            cases[name], losses = found.cases[0], losses + found.losses
+            residual, count = max(residual, float(bent.residuals.max())), max(count, len(bent.statement.mesh))
+        if analysis.buckling:
+            buckling[name] = buckling_modes(properties, mesh, first, analysis.buckling, formulation)
     modes = natural_modes(properties, mesh, analysis.modes, formulation) if analysis.modes else []
     physics, boundary, coupling = np.array(losses).T
     terms = {

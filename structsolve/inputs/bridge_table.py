@@ -32,7 +32,7 @@ MANUAL_KEYS = ("beam_length", "angle", "beams")
 _SHAPE_KEYS = ("type", "span", "height", "panels", "width")
 _GROUP_KEYS = ("top", "bottom", "web", "bracing")
 _DESIGN_KEYS = (*_SHAPE_KEYS, *_GROUP_KEYS, *MANUAL_KEYS, "strands", *MATERIAL_KEYS)
-_IGNORED = ("notes", "note", "remarks", "comment", "comments", "team", "date")
+_IGNORED = ("team",)
 _COLUMNS = ("name", *_DESIGN_KEYS, "mass", "failure_load", *_IGNORED)
 _MOST_BAD_ROWS = 10
 

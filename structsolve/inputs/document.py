@@ -63,6 +63,9 @@ def parse_yaml(data: bytes, source: Source) -> Item:
         mark = error.problem_mark
         begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
         advice = "Check the brackets, quotes and indentation there, and indent with spaces, not tabs."
+        if (space := data.find("\u00a0".encode())) >= 0:
+            where = data.count(b"\n", 0, space) + 1
+            advice += f" Line {where} has a no-break space, as pasted text often does: retype it."
         problem = f"This is not valid YAML: {error.problem}{begun}. {advice}"
         raise InputError(problem, file=source.name, line=mark.line + 1 if mark else None) from None
     except yaml.reader.ReaderError as error:

@@ -69,9 +69,9 @@ def _unknown(root: Item, mark: Item, path: str, item: Item) -> Unknown:
 def read_measurements(path: Path, structure: Structure) -> Measurements:
     """Read a table with one reading a row. Bare numbers are in the frame file's units."""
     places = ResponseReader.KEYS
-    names = ("case", "quantity", "node", "support", "member", "note")
+    names = ("case", "quantity", "node", "support", "member")
     table = read_table(
-        path, ("quantity", "value"), ("case", *places, "sigma", "note"), names=names, units=structure.units
+        path, ("quantity", "value"), ("case", *places, "sigma"), names=names, units=structure.units
     )
     if len(table.rows) > MAX_READINGS:
         raise InputError(f"A table is limited to {MAX_READINGS:,} readings.", file=path)
@@ -83,7 +83,7 @@ def read_measurements(path: Path, structure: Structure) -> Measurements:
     cases, responses, values, sigmas = [], [], [], []
     for row in table.rows:
         needed = ("quantity", "value", *["case"] * (len(solved) != 1), *["sigma"] * ("sigma" in table.units))
-        fields = row.fields(needed, ("case", *places, "note"))
+        fields = row.fields(needed, ("case", *places))
         known = dict(zip(solved, solved, strict=True))
         cases.append(fields["case"].lookup(known, "case") if "case" in fields else solved[0])
         responses.append(reader.read(row, fields))

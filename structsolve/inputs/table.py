@@ -16,6 +16,7 @@ from structsolve.model.units import Units
 
 MAX_MEGABYTES = 16
 MAX_ROWS = 200_000
+_REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "date")  # columns that are skipped
 _HEADER_WITHIN = 30  # lines
 _HEADING = re.compile(r"(.*?)\s*(?:[\[(]([^\[\]()]*)[\])])?", re.DOTALL)
 _DECIMAL_COMMA = re.compile(r"[-+−]?\d*,\d+(?:[eE][-+]?\d+)?(?:\s*[^\d\s,.][^,]*)?")
@@ -132,7 +133,7 @@ def _columns(
                     f"The column {quoted(heading)} is given twice. Keep one.", file=path, line=line
                 )
             columns[index] = (known[name], unit)
-        elif name and not others:
+        elif name and not others and name not in _REMARKS:
             problem = f"The column {quoted(heading)} is unknown. {suggestion(name, known.values())}"
             raise InputError(problem, file=path, line=line)
     for column in required:

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.linalg import lapack
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -16,6 +15,7 @@ Solve = Callable[[np.ndarray], np.ndarray]
 """Maps right-hand sides, (size,) or (size, k), to solutions."""
 
 _NARROW = 2e8  # size × band²: below this, looking for a better order costs more than it saves
+_SMALL = 2500  # up to this many unknowns and a narrow band, numpy is done before scipy would have loaded
 _WIDEST = 600  # beyond this band, a general sparse factorisation needs less memory
 
 
@@ -88,6 +88,10 @@ class Pattern:
         band = band[:-1].reshape(-1, height)
         if diagonal is not None:
             band[place, 0] += diagonal
+        if self.size <= _SMALL and self.size * self._band**2 <= _NARROW / 10:
+            return _block_cholesky(band, place)
+        from scipy.linalg import lapack
+
         factor, failed = lapack.dpbtrf(band.T, lower=1, overwrite_ab=1)
         if failed or not np.isfinite(factor[0]).all():
             raise NotPositiveDefiniteError
@@ -104,6 +108,39 @@ class Pattern:
         return (
             int((_symmetric_lu(self.assemble(blocks, diagonal)).U.diagonal() < 0).sum()) if self.size else 0
         )
+
+
+def _block_cholesky(band: np.ndarray, place: np.ndarray) -> Solve:
+    """Factorise a band, whose row i holds the entries from the diagonal on, as a block-tridiagonal matrix."""
+    size, height = band.shape
+    width = min(size, max(height - 1, 32))
+    count = -(-size // width)
+    rows = np.zeros((count * width, 2 * width + 1))
+    rows[:size, :height], rows[size:, 0] = band, 1.0
+    # Reading rows one entry shorter shifts each by its place in the block.
+    upper = rows.reshape(count, -1)[:, :-width].reshape(count, width, 2 * width)
+    inverses, links = [], [np.zeros((0, width))]
+    for block in upper:
+        try:
+            inverses.append(np.linalg.inv(np.linalg.cholesky(block[:, :width].T - links[-1].T @ links[-1])))
+        except np.linalg.LinAlgError:
+            raise NotPositiveDefiniteError from None
+        links.append(inverses[-1] @ block[:, width:])
+    if not np.isfinite(inverses).all():
+        raise NotPositiveDefiniteError
+
+    def solve(right: np.ndarray) -> np.ndarray:
+        ordered = np.zeros(((count + 1) * width, *right.shape[1:]))
+        ordered[place] = right
+        parts = np.split(ordered, count + 1)
+        for k in range(count):
+            parts[k][:] = inverses[k] @ parts[k]
+            parts[k + 1] -= links[k + 1].T @ parts[k]
+        for k in reversed(range(count)):
+            parts[k][:] = inverses[k].T @ (parts[k] - links[k + 1] @ parts[k + 1])
+        return ordered[place]
+
+    return solve
 
 
 def _symmetric_lu(matrix: csc_array) -> Any:

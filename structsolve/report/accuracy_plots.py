@@ -3,7 +3,8 @@
 import numpy as np
 
 from structsolve.model.accuracy import Assessment, Score
-from structsolve.report.figure import BLUE, GREY, ORANGE, new_figure, png_bytes
+from structsolve.report.colours import BLUE, GREY, ORANGE
+from structsolve.report.figure import new_figure, png_bytes
 
 
 def accuracy_plots(assessment: Assessment, title: str, truth: str) -> dict[str, bytes]:

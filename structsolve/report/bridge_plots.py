@@ -14,7 +14,8 @@ from structsolve.model.bridge_frame import load_shares
 from structsolve.model.bridge_results import Assessment, Prediction
 from structsolve.model.units import GRAVITY
 from structsolve.report.bridge_tables import figures
-from structsolve.report.figure import BLUE, GREY, ORANGE, RED, new_figure, png_bytes
+from structsolve.report.colours import BLUE, GREY, ORANGE, RED
+from structsolve.report.figure import new_figure, png_bytes
 
 _SCALE = LinearSegmentedColormap.from_list("utilisation", [BLUE, "#63b0c4", "#e6c229", ORANGE, RED])
 _OBLIQUE = np.array([[1, 0], [0, 1], [0.45, 0.4]])  # draws z up and to the right

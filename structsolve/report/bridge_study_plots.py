@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from structsolve.model.bridge_results import Study, scores
 from structsolve.report.bridge_study import TARGETS, comparison, correlations, errors_by_range, input_kinds
-from structsolve.report.figure import BLUE, GREY, new_figure, png_bytes
+from structsolve.report.colours import BLUE, GREY
+from structsolve.report.figure import new_figure, png_bytes
 
 
 def study_plots(study: Study) -> dict[str, bytes]:

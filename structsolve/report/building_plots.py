@@ -13,7 +13,8 @@ from structsolve.model.building import KINDS, building_of
 from structsolve.model.building_response import Modes, Pushover
 from structsolve.model.structure import Structure
 from structsolve.report.building_tables import worst_drifts
-from structsolve.report.figure import BLUE, GREEN, GREY, ORANGE, RED, new_figure, png_bytes
+from structsolve.report.colours import BLUE, GREEN, GREY, ORANGE, RED
+from structsolve.report.figure import new_figure, png_bytes
 
 _COLOURS = dict(zip(KINDS, (BLUE, GREY, RED), strict=True))
 _TURN, _TILT = np.radians(28), np.radians(20)
@@ -85,7 +86,7 @@ def mode_picture(structure: Structure, modes: Modes) -> bytes:
         axes.set(title=f"Mode {mode + 1}: {modes.periods[mode]:.3f} s", xlim=(-1.1, 1.1), xticks=[0])
     panels[0].set_ylabel("floor")
     panels[0].yaxis.set_major_locator(MaxNLocator(integer=True))
-    panels[0].legend(loc="upper left")
+    panels[0].legend(loc="lower left")
     return png_bytes(figure)
 
 

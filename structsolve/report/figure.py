@@ -6,8 +6,7 @@ import warnings
 import matplotlib
 from matplotlib.figure import Figure
 
-BLUE, ORANGE, GREEN, RED, PURPLE, GREY = "#1f5fa8", "#e08214", "#2a8a57", "#c0392b", "#7b4fa3", "#7a7f87"
-COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, GREY, "#17a2b8", "#8c564b", "#d45fa0", "#9a9a1e")
+from structsolve.report.colours import COLOURS
 
 
 def new_figure(width: float = 8.0, height: float = 5.0, *, layout: str | None = "constrained") -> Figure:

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.ticker import LogLocator
 
 from structsolve.model.ida import IdaStudy
-from structsolve.report.figure import BLUE, COLOURS, GREEN, GREY, ORANGE, RED, new_figure, png_bytes
+from structsolve.report.colours import BLUE, COLOURS, GREEN, GREY, ORANGE, RED
+from structsolve.report.figure import new_figure, png_bytes
 
 
 def ida_plot(study: IdaStudy, title: str) -> bytes:

@@ -65,7 +65,8 @@ def identification_report(found: Identification, method: str, *, plots: bool) ->
 
 
 def _plot(found: Identification, misfit: np.ndarray) -> bytes:
-    from structsolve.report.figure import BLUE, GREY, new_figure, png_bytes
+    from structsolve.report.colours import BLUE, GREY
+    from structsolve.report.figure import new_figure, png_bytes
 
     count, names = len(found.unknowns), [response.name for response in found.measurements.responses]
     figure = new_figure(11, 1.6 + 0.25 * max(count, min(len(names), _MOST_NAMED), 6))

@@ -6,7 +6,8 @@ import numpy as np
 
 from structsolve.model.motion import MotionAnalysis
 from structsolve.model.units import GRAVITY
-from structsolve.report.figure import BLUE, COLOURS, GREY, new_figure, png_bytes
+from structsolve.report.colours import BLUE, COLOURS, GREY
+from structsolve.report.figure import new_figure, png_bytes
 
 MOST_HISTORIES = 6
 """Above this many channels, histories are not drawn and spectra are drawn as a band."""

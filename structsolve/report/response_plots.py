@@ -10,7 +10,8 @@ from structsolve.model.building import building_of
 from structsolve.model.building_response import Peaks, Response, storey_drifts, storey_shears
 from structsolve.model.structure import Structure
 from structsolve.report.building_tables import worst_drifts
-from structsolve.report.figure import BLUE, ORANGE, new_figure, png_bytes
+from structsolve.report.colours import BLUE, ORANGE
+from structsolve.report.figure import new_figure, png_bytes
 
 _COLOURS = (BLUE, ORANGE)
 _MOST_LOOPS = 9

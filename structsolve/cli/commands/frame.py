@@ -45,6 +45,6 @@ def frame(
         solver.value, optimizer.value, check, stations, seed, tuple(settings or ()), run.plots
     )
     paths, slow = expand_folders(files, YAML_SUFFIXES), optimizer is Optimizer.ADAM
-    with run.progress("Training") if slow and len(paths) == 1 else nullcontext() as advance:
+    with run.progress("Training" if slow else "Solving") if len(paths) == 1 else nullcontext() as advance:
         work = partial(frame_report, options=options, progress=advance and LocalProgress(advance))
         run.execute([Job("frame", (path,), Path(path.stem), work, slow) for path in paths])

@@ -76,7 +76,7 @@ class UnitProblems:
     targets: np.ndarray
     shapes: np.ndarray
 
-    def take(self, kinds: slice) -> "UnitProblems":
+    def take(self, kinds: np.ndarray) -> "UnitProblems":
         return UnitProblems(self.coefficients.take(kinds), self.targets, self.shapes[kinds])
 
     @property

@@ -17,6 +17,11 @@ ILL_CONDITIONED = (
 )
 
 
+def _scattered(count: int) -> np.ndarray:
+    """Return numbers with no pattern that a frame's motion could be orthogonal to."""
+    return np.sin(np.arange(1.0, count + 1) ** 2)
+
+
 def stable_factors(elements: Elements) -> Solve:
     """Factorise the first-order stiffness.
 
@@ -30,7 +35,7 @@ def stable_factors(elements: Elements) -> Solve:
         refuse_mechanism(joints.structure)
         raise NoAnswerError(ILL_CONDITIONED) from None
     size = joints.pattern.scatter(elements.rigidity[:, [0, 0, 1, 0, 0, 1]])
-    push = np.sqrt(size) * np.random.default_rng(0).standard_normal(len(size))
+    push = np.sqrt(size) * _scattered(len(size))
     movement = solve(push)
     if not movement @ push >= _SUSPECT * (size @ movement**2):
         refuse_mechanism(joints.structure)
@@ -63,7 +68,7 @@ def refuse_mechanism(structure: Structure) -> None:
     springs = (joints.springs[joints.free] > 0) * lever**2
     size = joints.pattern.scatter((lengths[:, None] ** [0, 0, 2, 0, 0, 2]).astype(float)) + springs
     solve = joints.pattern.factorize(rows.swapaxes(1, 2) @ rows, springs + 1e-13 * size)
-    motion = np.random.default_rng(0).standard_normal(len(size))
+    motion = _scattered(len(size))
     for _ in range(12):
         motion = solve(size * motion)
         motion /= np.sqrt(size @ motion**2)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,12 +20,12 @@ from structsolve.mechanics.plane.spread import Spread, no_loads, spread_loads
 from structsolve.model.curves import GAUSS, GAUSS_WEIGHTS, TO_SERIES, Curves, trimmed
 from structsolve.model.errors import NoAnswerError, quoted
 
-TOLERANCE = 1e-9
+TOLERANCE = 1e-8  # of the residual; results are then good to about 1e-10
 MAX_PIECES = 1_000_000
 MAX_ELEMENTS_A_MEMBER = 20_000
 _SHORT = 1e-3  # a piece shorter than this share of its member has its residual weighed by its length
 _MOST_HALVINGS = 42
-_BLOCK = 128  # kinds solved together, which keeps the arrays in cache
+_BLOCK = 256  # kinds solved together, which keeps the arrays in cache
 
 
 class ShearBucklingError(ArithmeticError):
@@ -111,9 +111,14 @@ class Statement:
         Within that length no solution grows much, and by Lyapunov's inequality the element neither
         buckles nor resonates by itself, even if hinged. Its stiffness is then finite and well conditioned.
         """
-        c, first = self.problems.coefficients.take(np.s_[:, 0, : len(GAUSS)]), self.mesh.first
-        if not (c.force.any() or c.bed.any()):
+        first, conditions = self.mesh.first, self.conditions
+        if not (
+            conditions.axial_force
+            or conditions.omega_squared
+            or self.properties.structure.members.foundation.any()
+        ):
             return np.zeros(len(first))
+        c = self.problems.coefficients.take(np.s_[:, 0, : len(GAUSS)])
         h, axial, bending = self.lengths, self.scale[:, 3], self.scale[:, 5] * self.lengths
 
         def total(field: np.ndarray, size: np.ndarray) -> np.ndarray:
@@ -194,12 +199,22 @@ class Pieces:
         return Curves(mesh.member, mesh.start, mesh.end, scaled)
 
 
-def solve_pieces(statement: Statement, formulation: Formulation) -> Pieces:
-    """Solve a statement on its own mesh, whatever the residual."""
-    problems = statement.problems
-    firsts = range(0, len(statement.leaders), _BLOCK)
-    blocks = [formulation(problems.take(slice(first, first + _BLOCK))) for first in firsts]
-    return Pieces(statement, UnitSolutions(*map(np.concatenate, zip(*blocks, strict=True))))
+def solve_pieces(statement: Statement, formulation: Formulation, coarser: Pieces | None = None) -> Pieces:
+    """Solve a statement on its own mesh, whatever the residual. Pieces that `coarser` has too are copied."""
+    mesh, leaders = statement.mesh, statement.leaders
+    order, blocks = np.arange(len(leaders)), []
+    if coarser is not None and coarser.statement.spread.columns == statement.spread.columns:
+        old = coarser.statement
+        parent = np.searchsorted(old.mesh.keys, mesh.keys[leaders], side="right") - 1
+        same = (old.mesh.start[parent] == mesh.start[leaders]) & (old.mesh.end[parent] == mesh.end[leaders])
+        blocks = [UnitSolutions(*(field[old.kind[parent[same]]] for field in coarser.solutions))]
+        order = np.argsort(~same, kind="stable")
+    for first in range(len(blocks[0].residual) if blocks else 0, len(order), _BLOCK):
+        blocks.append(formulation(statement.problems.take(order[first : first + _BLOCK])))
+    solutions = (np.concatenate(fields) for fields in zip(*blocks, strict=True))
+    # Kinds are numbered anew, in the order in which they were solved.
+    renumbered = replace(statement, kind=np.argsort(order)[statement.kind], leaders=leaders[order])
+    return Pieces(renumbered, UnitSolutions(*solutions))
 
 
 def fit_pieces(
@@ -210,13 +225,14 @@ def fit_pieces(
     Raises:
         NoAnswerError: No mesh within the limits will do.
     """
+    pieces = None
     while True:
         statement = state_problem(properties, mesh, conditions)
         reach = statement.reach()
         if (reach > 1 + 1e-9).any():
             mesh = _with_joints(statement, reach)
             continue
-        pieces = solve_pieces(statement, formulation)
+        pieces = solve_pieces(statement, formulation, pieces)
         if pieces.residuals.max() <= TOLERANCE:
             return pieces
         mesh = _refined(pieces, formulation)

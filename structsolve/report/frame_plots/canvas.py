@@ -17,8 +17,8 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from PIL import Image, ImageDraw, ImageFont
 
-INK, GREY, FAINT, WHITE = "#1d2733", "#66707c", "#dde1e6", "#ffffff"
-BLUE, ORANGE, GREEN, RED, PURPLE = "#1f5fa8", "#d9730d", "#2a8a57", "#c0392b", "#7b4fa3"
+from structsolve.report.colours import GREY, INK, WHITE
+
 MARGIN = 18.0
 
 _PIXELS = 1.5  # to a unit

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from structsolve.report.frame_plots.canvas import FAINT, GREY, INK, Canvas
+from structsolve.report.colours import FAINT, GREY, INK
+from structsolve.report.frame_plots.canvas import Canvas
 from structsolve.report.frame_plots.wording import number, round_down
 
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from structsolve.model.studies import DIMENSIONS
-from structsolve.report.frame_plots.canvas import BLUE, GREY, INK, MARGIN, RED, Canvas
+from structsolve.report.colours import BLUE, GREY, INK, RED
+from structsolve.report.frame_plots.canvas import MARGIN, Canvas
 from structsolve.report.frame_plots.symbols import draw_frame, draw_supports
 from structsolve.report.frame_plots.traces import Trace
 from structsolve.report.frame_plots.view import View

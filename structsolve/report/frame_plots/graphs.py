@@ -1,4 +1,4 @@
-"""Pictures with axes: one member's curves, influence lines and the loss history."""
+"""Pictures with axes: one member's curves, and influence lines."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from structsolve.model import units as u
 from structsolve.model.curves import QUANTITIES, Curves
 from structsolve.model.frame_digest import InfluenceLines
 from structsolve.model.frame_result import CaseResult
-from structsolve.model.history import LossHistory
 from structsolve.model.structure import Structure
 from structsolve.model.studies import DIMENSIONS, Route
-from structsolve.report.frame_plots.canvas import BLUE, FAINT, GREEN, GREY, INK, ORANGE, PURPLE, Canvas
+from structsolve.report.colours import BLUE, FAINT, GREEN, INK, ORANGE
+from structsolve.report.frame_plots.canvas import Canvas
 from structsolve.report.frame_plots.chart import Chart
 from structsolve.report.frame_plots.loads import applied_line_load
 from structsolve.report.frame_plots.traces import Trace, sample
@@ -140,24 +140,4 @@ def influence_picture(structure: Structure, influence: InfluenceLines, route: Ro
         canvas.label(
             complex(chart.point(place, 0)), -1j, short(structure.nodes.names[node]), INK, 10.5, gap=5
         )
-    return canvas.png()
-
-
-def loss_picture(history: LossHistory) -> bytes:
-    """Return a PNG of the loss terms at each step, on a logarithmic scale."""
-    canvas = Canvas(WIDTH, 380)
-    canvas.heading("Loss history", "A term is not drawn where it is zero.")
-    steps = history.steps
-    drawn = {name: (steps[v > 0], np.log10(v[v > 0])) for name, v in history.terms.items()}
-    powers = np.concatenate([[0.0], *(y for _, y in drawn.values())])
-    chart = Chart(canvas, 68 + 54j, WIDTH - 200 + 300j, max(steps.max(), 1), powers)
-    chart.draw_axes("Loss", "Step", y_text=lambda power: f"1e{power:.0f}".replace("-", "−"), least_step=1)
-    for row, (name, (x, y)) in enumerate(drawn.items()):
-        colour = (BLUE, ORANGE, GREEN, PURPLE)[row % 4]
-        width, key = 4.0 if name == "total" else 1.4, complex(WIDTH - 180, 285 - 20 * row)
-        canvas.lines(chart.point(x, y), colour, width)
-        if len(steps) < 40:
-            canvas.dots(chart.point(x, y), 1.5 + width, colour, colour)
-        canvas.lines([key, key + 20], colour, width)
-        canvas.text(key + 28, name if len(x) else f"{name} (always zero)", INK if len(x) else GREY, 11)
     return canvas.png()

@@ -10,7 +10,8 @@ from structsolve.model import curves
 from structsolve.model import units as u
 from structsolve.model.loads import Loads
 from structsolve.model.structure import Structure
-from structsolve.report.frame_plots.canvas import BLUE, GREY, ORANGE, PURPLE, RED, Canvas, Label
+from structsolve.report.colours import BLUE, GREY, ORANGE, PURPLE, RED
+from structsolve.report.frame_plots.canvas import Canvas, Label
 from structsolve.report.frame_plots.symbols import draw_frame
 from structsolve.report.frame_plots.view import View
 from structsolve.report.frame_plots.wording import amount, number, short

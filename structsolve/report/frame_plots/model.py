@@ -6,7 +6,8 @@ import numpy as np
 
 from structsolve.model import units as u
 from structsolve.model.structure import PLANE, Structure
-from structsolve.report.frame_plots.canvas import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, Canvas, Label
+from structsolve.report.colours import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
+from structsolve.report.frame_plots.canvas import Canvas, Label
 from structsolve.report.frame_plots.symbols import draw_frame, end_marks
 from structsolve.report.frame_plots.view import View
 from structsolve.report.frame_plots.wording import amount, number, short

@@ -14,13 +14,14 @@ from structsolve.model.curves import QUANTITIES
 from structsolve.model.frame_digest import ENVELOPED, Envelope, FrameDigest
 from structsolve.model.structure import Structure
 from structsolve.report.frame_plots.diagrams import diagram_picture
-from structsolve.report.frame_plots.graphs import influence_picture, loss_picture, member_picture
+from structsolve.report.frame_plots.graphs import influence_picture, member_picture
 from structsolve.report.frame_plots.loads import load_picture
 from structsolve.report.frame_plots.model import model_picture
 from structsolve.report.frame_plots.shapes import deflection_picture, mode_picture
 from structsolve.report.frame_plots.traces import Trace, sample
 from structsolve.report.frame_plots.view import View
 from structsolve.report.frame_plots.wording import number, short
+from structsolve.report.loss import loss_picture
 
 MOST_OF_A_KIND = ((500, 6), (5000, 3), (np.inf, 1))
 """Up to so many members, so many cases and trains are pictured."""

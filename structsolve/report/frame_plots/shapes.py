@@ -8,7 +8,8 @@ import numpy as np
 
 from structsolve.model import units as u
 from structsolve.model.curves import Curves
-from structsolve.report.frame_plots.canvas import BLUE, GREY, INK, PURPLE, Canvas
+from structsolve.report.colours import BLUE, GREY, INK, PURPLE
+from structsolve.report.frame_plots.canvas import Canvas
 from structsolve.report.frame_plots.symbols import draw_foundations, draw_supports
 from structsolve.report.frame_plots.traces import sample
 from structsolve.report.frame_plots.view import View

@@ -7,7 +7,8 @@ from collections import defaultdict
 import numpy as np
 
 from structsolve.model.structure import PLANE
-from structsolve.report.frame_plots.canvas import GREEN, GREY, INK, ORANGE, WHITE, Canvas
+from structsolve.report.colours import GREEN, GREY, INK, ORANGE, WHITE
+from structsolve.report.frame_plots.canvas import Canvas
 from structsolve.report.frame_plots.view import View
 
 _SIDES = np.array([-1j, -1, 1, 1j])
