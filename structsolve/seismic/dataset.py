@@ -34,7 +34,7 @@ class Dataset:
 class Sizes:
     """How many runs to simulate. `test` None takes every test record, or 24 generated ones."""
 
-    training: int = 256
+    training: int = 384
     test: int | None = None
 
     @property

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from torch import Tensor
 from structsolve.learning.checkpoint import Checkpoint
 from structsolve.learning.plan import Plan
 from structsolve.learning.trainer import Outcome, Progress, train
-from structsolve.learning.weights import weights_of
-from structsolve.model.errors import InputError
+from structsolve.learning.weights import load_weights, weights_of
+from structsolve.model.errors import InputError, NoAnswerError
 from structsolve.seismic.cases import Case
 from structsolve.seismic.floor_system import FloorSystem
 from structsolve.seismic.graph import BuildingGraph
@@ -22,10 +23,18 @@ from structsolve.seismic.network.hybrid import HybridNetwork
 from structsolve.seismic.network.lanes import LANES
 from structsolve.seismic.network.paper import PaperNetwork
 
-_CORE_RATE, _CALIBRATION_RATE, _CORRECTION_RATE, _PAPER_RATE = 1.1e-2, 1e-2, 2e-3, 5e-3
-_VALIDATIONS, _ROWS = 10, 200
+_CORE_RATE, _CALIBRATION_RATE, _CORRECTION_RATE, _PAPER_RATE = 2e-2, 1e-2, 2e-3, 5e-3
+_VALIDATIONS, _ROWS, _WARM_UP = 10, 200, 40
 _PAPER_STEPS = 2048  # the paper's computing length
 _PAPER_BATCH = {"cuda": 256, "cpu": 8}
+
+
+@dataclass(frozen=True)
+class _CarefulPlan(Plan):
+    """Warms up over a fixed number of steps, however short the run: the core's first steps can topple it."""
+
+    def rate_factor(self, step: int, share: float, plateaus: int) -> float:
+        return min(super().rate_factor(step, share, plateaus), (step + 1) / _WARM_UP)
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,7 @@ class Lesson:
     folder: Path | None = None
 
     def plan(self, steps: int, rate: float) -> Plan:
-        return Plan(
+        return _CarefulPlan(
             steps,
             rate,
             "cosine",
@@ -85,7 +94,13 @@ class Lesson:
 def fit_core(network: HybridNetwork, lesson: Lesson, steps: int, progress: Progress | None = None) -> Outcome:
     """Train HGIN and the core through the integrator, on whole histories from rest."""
     network.get_buffer("corrects").fill_(False)
-    return _fit_through(network, network, lesson, lesson.plan(steps, _CORE_RATE), progress)
+    first = weights_of(network)
+    # Too high a rate can make the learned building unstable, and then no gradient leads back.
+    for rate in (_CORE_RATE, _CORE_RATE / 3):
+        with suppress(NoAnswerError):
+            return _fit_through(network, network, lesson, lesson.plan(steps, rate), progress)
+        load_weights(network, first)
+    return _fit_through(network, network, lesson, lesson.plan(steps, _CORE_RATE / 10), progress)
 
 
 def fit_calibration(

@@ -13,6 +13,7 @@ from structsolve.seismic.floor_system import FloorSystem
 from structsolve.seismic.graph import BuildingGraph
 
 WEIGHTS = {"displacement": 1.0, "drift": 0.5, "peak drift": 0.5, "residual": 1.0, "acceleration": 0.2}
+_LARGE_ERROR = 0.5
 _LATE = 0.35  # the last share of a run, over which its offset is averaged
 _SMALL_PEAK = 0.1  # of a run's largest drift: keeps the unshaken direction from ruling the peak term
 
@@ -79,7 +80,7 @@ class FloorLoss:
             "displacement": relative((floors - batch.floors) @ self.joints, batch.floors @ self.joints),
             "drift": relative(misses, true_drifts),
             "residual": relative(offsets, true_drifts),
-            "peak drift": ((peaks - true_peaks).abs() / torch.maximum(true_peaks, floor)).mean(),
+            "peak drift": _tempered((peaks - true_peaks).abs() / torch.maximum(true_peaks, floor)),
         }
         if accelerations is not None:
             ground = batch.ground @ self.sway
@@ -94,9 +95,13 @@ class FloorLoss:
 
 def relative(error: Tensor, truth: Tensor) -> Tensor:
     """Return the mean over records of ‖error‖₂ / ‖truth‖₂. What no sensor saw counts as no error."""
-    return (
-        torch.linalg.vector_norm(error, dim=(1, 2)) / (torch.linalg.vector_norm(truth, dim=(1, 2)) + 1e-20)
-    ).mean()
+    size = torch.linalg.vector_norm(truth, dim=(1, 2)) + 1e-20
+    return _tempered(torch.linalg.vector_norm(error, dim=(1, 2)) / size)
+
+
+def _tempered(errors: Tensor) -> Tensor:
+    """Return a mean in which large errors count by their logarithm, so that no toppled run rules a batch."""
+    return _LARGE_ERROR * (errors / _LARGE_ERROR).log1p().mean()
 
 
 def _peaks(drifts: Tensor) -> Tensor:

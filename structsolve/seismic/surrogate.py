@@ -36,11 +36,10 @@ _KIND, _VERSION = "seismic model", 1
 
 @dataclass(frozen=True)
 class Design:
-    """Which network: ``default`` or ``paper``, the latter's size, and whether the former uses HGIN."""
+    """Which network: ``default`` or ``paper``, and the latter's size."""
 
     architecture: str = "default"
     size: str = "S32"
-    use_graph: bool = True
 
     def build(self, graph: BuildingGraph, stride: Stride) -> Any:
         """Return the untrained network."""
@@ -50,7 +49,7 @@ class Design:
             return PaperNetwork(graph, stride.system, stride.step, self.size)
         from structsolve.seismic.network.hybrid import HybridNetwork
 
-        return HybridNetwork(graph, stride.system, stride.step, stride.count, use_graph=self.use_graph)
+        return HybridNetwork(graph, stride.system, stride.step, stride.count)
 
 
 @dataclass(frozen=True)

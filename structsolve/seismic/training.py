@@ -31,8 +31,8 @@ from structsolve.seismic.validity import Validity
 Stage = Callable[[str], AbstractContextManager[Progress | None]]
 """Opens a display of progress for a named stage of work."""
 
-_STEPS, _CALIBRATION_STEPS = 2000, 150
-_CORRECTION_SHARE = 0.25
+_STEPS, _CALIBRATION_STEPS = 1500, 150
+_CORRECTION_SHARE = 0.1
 
 
 def silent(_stage: str) -> AbstractContextManager[None]:
@@ -45,7 +45,7 @@ class Recipe:
     """How to train.
 
     Attributes:
-        steps: Of the core, or of the paper's network. The correction takes a quarter as many more.
+        steps: Of the core, or of the paper's network. The correction takes a tenth as many more.
         observation: Hides all but these joints from training and validation, and tests on the others.
         start: A trained model. One of the same building is updated; another's lends its hysteretic law.
         folder: For checkpoints.

@@ -4,6 +4,7 @@ import torch
 
 from structsolve.seismic.floor_system import FloorSystem
 from structsolve.seismic.network.core import HystereticCore
+from structsolve.seismic.network.stepping import LIMIT
 
 DT = 0.02
 
@@ -29,7 +30,7 @@ def plain_torch(integrator, ground, solve, weights, bias):
     gather, n = torch.tensor(integrator.gather).double(), len(solve)
     state, memory, motion = torch.zeros(2 * n, len(ground)).double(), {}, []
     for shake in ground.permute(1, 2, 0):
-        rows = gather @ state
+        rows = (gather @ state).clamp(-LIMIT, LIMIT)
         for k, (seen, springs, peaks, neurons, start) in enumerate(integrator.layers.tolist()):
             drive = (
                 weights[:, start : start + (springs + peaks + neurons) * seen].unflatten(1, (-1, seen)) @ rows
@@ -55,6 +56,7 @@ def test_compiled_loop_and_adjoint_match_autograd():
         parameter.data += 0.02 * torch.randn_like(parameter)
     # 18 records fill one block of lanes and start another; the shaking yields most springs.
     ground = 8 * torch.sin(torch.arange(40)[:, None] * torch.rand(18, 1, 2) * 0.5)
+    ground[0] *= 30  # past the limit of the inputs
     parts = [
         part.detach().requires_grad_()
         for part in (core._solve(), *core.cells(torch.randn(8, 2), *torch.ones(2, 8)))
@@ -74,7 +76,7 @@ def test_elastic_cells_give_newmarks_linear_response():
     system, stiffness = shear_building()
     core = HystereticCore(system, DT, codes=1)
     core.cells.shared[-1].data[:] = 0
-    core.cells.shared[-1].data[0, 0] = 1
+    core.cells.shared[-1].data[0, 0] = 4  # the output's gain is a quarter
     ground = np.sin(np.arange(200)[:, None] * [0.2, 0.33])
     found = core(torch.tensor(ground[None]).float(), torch.zeros(8, 1))[0][0].detach().numpy()
     mass = np.diag(system.mass)

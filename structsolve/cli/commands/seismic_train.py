@@ -56,9 +56,9 @@ def train(
         _Architecture, _option("The hybrid network, or the paper's.")
     ] = _Architecture.default,
     size: Annotated[_Size, _option("Of the paper's network.")] = _Size.S32,
-    runs: Annotated[int, _option("Simulations to learn from.", min=1, max=5000)] = 256,
+    runs: Annotated[int, _option("Simulations to learn from.", min=1, max=5000)] = 384,
     test_runs: Annotated[int | None, _option("Test on at most this many records.", min=1, max=5000)] = None,
-    steps: Annotated[int | None, _option("Training steps; by default 2,000.", min=1, max=10**7)] = None,
+    steps: Annotated[int | None, _option("Training steps; by default 1,500.", min=1, max=10**7)] = None,
     seed: Annotated[int, _option("Of the weights, batches and generated motions.", min=0, max=10**9)] = 0,
     device: Annotated[_Device, _option("Where the network trains.")] = _Device.auto,
     cache: _Cache = None,

@@ -5,11 +5,12 @@ import torch
 from torch import Tensor, nn
 
 INPUTS, OUTPUTS = 16, 4
-LAYERS = ((12, 4, 0), (8, 0, 24), (0, 0, 16))
+_LAYERS = ((12, 4, 0), (8, 0, 24), (0, 0, 16))
 """Springs, peaks and neurons in each layer."""
 
 _SCALES = ((0.06, 2.5), (0.15, 2.0), (0.1, 2.0))  # of springs, peaks and neurons, in units of drift
-_CODE_GAIN, _OWN_GAIN, _ASYMMETRY = 0.3, 0.1, 0.0
+_CODE_GAIN, _OWN_GAIN = 0.3, 0.1
+_OUTPUT_GAIN = 0.25  # every unit adds to the stiffness, so full steps here would topple the building
 
 
 class Cells(nn.Module):
@@ -18,18 +19,22 @@ class Cells(nn.Module):
     A cell reads drifts, in units of a typical yield drift, and returns their elastic part. Every unit has
     a fixed scale, from the drift that opens a crack to well past yield, so that all parameters are of order
     one. The shared law is odd: pushing the other way mirrors the response. Only the codes can break that.
+
+    Args:
+        asymmetry: How readily they do, from 0 to 1. More than a building needs shows as false offsets.
     """
 
-    def __init__(self, cells: int, codes: int, layers: tuple[tuple[int, int, int], ...] = LAYERS) -> None:
+    def __init__(self, cells: int, codes: int, asymmetry: float) -> None:
         super().__init__()
+        self.asymmetry = asymmetry
         scale, mirror, sign, table = [1.0] * INPUTS, list(range(INPUTS)), [-1.0] * INPUTS, []
         start = 0
-        for counts in (*layers, (0, 0, OUTPUTS)):
+        for counts in (*_LAYERS, (0, 0, OUTPUTS)):
             table.append((len(scale), *counts, start))
             start += sum(counts) * len(scale)
             for kind, count in enumerate(counts):
                 rows = np.arange(count) + len(scale)
-                if len(table) > len(layers):
+                if len(table) > len(_LAYERS):
                     scale, mirror, sign = [*scale, *[1.0] * count], [*mirror, *rows], [*sign, *[-1.0] * count]
                 elif kind == 0:  # a spring is its own mirror image
                     scale += list(np.geomspace(*_SCALES[kind], count))
@@ -52,11 +57,9 @@ class Cells(nn.Module):
         springs = self.table[0, 1]
         if layer == len(self.table) - 1:
             matrix = torch.zeros(units, seen)
-            matrix[0, 0], matrix[0, INPUTS : INPUTS + springs] = (
-                0.02,
-                torch.linspace(0.6, 1.4, springs) / springs,
-            )
-            return matrix
+            matrix[0, 0] = 0.02
+            matrix[0, INPUTS : INPUTS + springs] = torch.linspace(0.6, 1.4, springs) / springs
+            return matrix / _OUTPUT_GAIN
         matrix = torch.randn(units, seen) * (0.02 if layer == 0 else 0.7 / seen**0.5)
         matrix[:, 3:INPUTS] *= 0.2
         own = torch.ones(units)
@@ -85,12 +88,15 @@ class Cells(nn.Module):
             order = ((mirror[rows, None] - seen) * seen + mirror[:seen]).flatten()
             image = raw.flatten(1).index_select(1, order).view_as(raw) * (sign[rows, None] * sign[:seen])
             odd = (raw + image) / 2
-            matrix = odd[0] + torch.lerp(odd[1:], raw[1:], _ASYMMETRY)
+            matrix = odd[0] + torch.lerp(odd[1:], raw[1:], self.asymmetry)
             reads = (
                 torch.where(torch.arange(seen, device=codes.device) < INPUTS, inward[:, None], 1)
                 * scale[:seen]
             )
             matrices.append((matrix / scale[rows, None] * reads[:, None]).flatten(1))
-        matrices[-1] = matrices[-1] * outward[:, None]
-        bias = (self.bias + self.bias[mirror[: len(self.bias)]]) / 2**0.5
-        return torch.cat(matrices, dim=1), bias + _CODE_GAIN * codes @ self.coded_bias
+        matrices[-1] = matrices[-1] * (_OUTPUT_GAIN * outward[:, None])
+        pairs, coded = mirror[: len(self.bias)], _CODE_GAIN * codes @ self.coded_bias
+        bias = (self.bias + self.bias[pairs]) / 2**0.5
+        return torch.cat(matrices, dim=1), bias + torch.lerp(
+            (coded + coded[:, pairs]) / 2, coded, self.asymmetry
+        )

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from structsolve.seismic.floor_system import FloorSystem
-from structsolve.seismic.network.cells import INPUTS, LAYERS, OUTPUTS, Cells
+from structsolve.seismic.network.cells import INPUTS, OUTPUTS, Cells
 from structsolve.seismic.network.integrator import Integrator
 
 UNIT_DRIFT = 0.005
@@ -35,7 +35,9 @@ class HystereticCore(nn.Module):
     displacement, and K makes the step implicit, so that a step needs no iteration.
     """
 
-    def __init__(self, system: FloorSystem, dt: float, codes: int, stride: int = 1) -> None:
+    def __init__(
+        self, system: FloorSystem, dt: float, codes: int, stride: int = 1, asymmetry: float = 0.0
+    ) -> None:
         super().__init__()
         self.dt = dt
         n = len(system.mass)
@@ -43,7 +45,7 @@ class HystereticCore(nn.Module):
         length = np.sqrt(system.mass[0::3].sum())
         positions, stiffness = system.equivalent_lines()
         lines = system.drift_map(positions) @ system.modes * (length / UNIT_DRIFT)
-        self.cells = Cells(4 * system.floors, codes, LAYERS)
+        self.cells = Cells(4 * system.floors, codes, asymmetry)
         self.integrator = Integrator(dt, _gather(lines, system.periods), self.cells.table)
         self.changes = nn.ParameterDict({name: torch.zeros(n, n) for name in _LINEAR_GAINS})
         self.calibration = Calibration()

@@ -56,4 +56,7 @@ class FavorAttention(nn.Module):
             part.unflatten(-1, (self.heads, -1)).transpose(1, 2)
             for part in (self.query(target), self.key(source), self.value(source))
         )
-        return self.output(causal_favor(query, key, value, self.directions).transpose(1, 2).flatten(2))
+        return self.output(self.attend(query, key, value).transpose(1, 2).flatten(2))
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        return causal_favor(query, key, value, self.directions)

@@ -18,21 +18,19 @@ class HybridNetwork(nn.Module):
 
     Args:
         stride: The engine's steps in `dt`.
-        use_graph: Without it, a cell's code comes from its place and stiffness alone. For ablations.
     """
 
-    def __init__(
-        self, graph: BuildingGraph, system: FloorSystem, dt: float, stride: int, *, use_graph: bool = True
-    ) -> None:
+    def __init__(self, graph: BuildingGraph, system: FloorSystem, dt: float, stride: int) -> None:
         super().__init__()
         self.hgin = Hgin(graph, _WIDTH)
         pooling = _pooling(graph, system, self.hgin.kinds)
-        self.use_graph = use_graph
         self.register_buffer("pooling", torch.tensor(pooling).float(), persistent=False)
         self.register_buffer("places", torch.tensor(_places(system)).float(), persistent=False)
         self.from_graph = nn.Linear(len(self.hgin.kinds) * _WIDTH, _CODES, bias=False)
         self.from_place = nn.Linear(self.get_buffer("places").shape[1], _CODES, bias=False)
-        self.core = HystereticCore(system, dt, _CODES, stride)
+        # A brace buckles one way only, and a wall at one end of a frame rocks unevenly.
+        asymmetry = 0.25 if {"brace", "wall"} & set(self.hgin.kinds) else 0.03
+        self.core = HystereticCore(system, dt, _CODES, stride, asymmetry)
         self.correction = Correction(system, dt, 4 * _CODES, _WIDTH)
         self.register_buffer("corrects", torch.tensor(False))
 
@@ -43,15 +41,12 @@ class HybridNetwork(nn.Module):
 
     def codes(self) -> Tensor:
         """Return each cell's code, (4F, codes)."""
-        codes = self.from_place(self.get_buffer("places"))
-        if self.use_graph:
-            shares = self.get_buffer("pooling").split(self.hgin.counts, dim=1)
-            embeddings = self.hgin().split(self.hgin.counts)
-            pooled = torch.cat(
-                [share @ nodes for share, nodes in zip(shares, embeddings, strict=True)], dim=1
-            )
-            codes = codes + self.from_graph(pooled - pooled.mean(dim=0))
-        return codes.tanh()
+        shares = self.get_buffer("pooling").split(self.hgin.counts, dim=1)
+        embeddings = self.hgin().split(self.hgin.counts)
+        pooled = torch.cat([share @ nodes for share, nodes in zip(shares, embeddings, strict=True)], dim=1)
+        return (
+            self.from_place(self.get_buffer("places")) + self.from_graph(pooled - pooled.mean(dim=0))
+        ).tanh()
 
     def forward(self, ground: Tensor) -> tuple[Tensor, Tensor]:
         """Return the floors' displacement and acceleration relative to the ground, (records, steps, 3F).

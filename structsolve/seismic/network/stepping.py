@@ -2,7 +2,7 @@
 
 One step, for the state s = (predicted displacement, predicted velocity) of n modal coordinates:
 
-    inputs of every cell = gather · s
+    inputs of every cell = gather · s, limited to ±LIMIT
     each layer of a cell = units(weights · all earlier rows of that cell)
     acceleration         = solve · (s, ground acceleration, outputs of every cell)
     s                    ← Newmark's predictor for the next step
@@ -31,6 +31,9 @@ from structsolve.seismic.network.lanes import (
     store,
     transpose,
 )
+
+LIMIT = 32.0
+"""Far past collapse. It bounds the cells' force, so that a run which topples in training stays finite."""
 
 
 @compiled
@@ -64,12 +67,16 @@ def step_forward(
     n, columns = solve.shape
     inputs, outputs = layers[0, 0], layers[-1, 3]
     one, minus_one, step = splat(np.float32(1)), splat(np.float32(-1)), splat(dt)
+    high, low = splat(np.float32(LIMIT)), splat(np.float32(-LIMIT))
     slips, state = scratch[0], scratch[1]
     for t in range(len(ground)):
         now, before = (t + 1) % kept, t % kept
         for c in range(cells):
             cell, earlier = (now * cells + c) * rows, (before * cells + c) * rows
             multiply(gather, (c * inputs * 2 * n, inputs, 2 * n, 2 * n, 1), state, 0, tape, cell, False)
+            for r in range(cell, cell + inputs):
+                drive = load(tape, r)
+                store(tape, r, if_less(drive, low, low, if_less(high, drive, high, drive)))
             for k in range(len(layers) - 1):
                 seen, springs, peaks, neurons = layers[k, 0], layers[k, 1], layers[k, 2], layers[k, 3]
                 layout = (c * weights.shape[1] + layers[k, 4], springs + peaks + neurons, seen, seen, 1)
@@ -130,6 +137,7 @@ def step_backward(
     n, columns = solve.shape
     inputs, outputs = layers[0, 0], layers[-1, 3]
     zero, one, step = splat(np.float32(0)), splat(np.float32(1)), splat(dt)
+    limit = splat(np.float32(LIMIT**2))
     d_memory, d_state, d_loads, d_rows, strip = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     for t in range(len(d_motion) - 1, -1, -1):
         for r in range(n):  # the acceleration's gradient follows the state's in `d_state`
@@ -184,4 +192,7 @@ def step_backward(
                         multiply(
                             d_rows, (seen * LANES, units, LANES, LANES, 1), strip, 0, d_weights, row, True
                         )
+            for r in range(inputs):
+                drive = load(tape, cell + r)
+                store(d_rows, r, if_less(drive * drive, limit, load(d_rows, r), zero))
             multiply(gather, (c * inputs * 2 * n, 2 * n, inputs, 1, 2 * n), d_rows, 0, d_state, 0, True)
