@@ -64,6 +64,6 @@ if __name__ == "__main__":
                 covered.append((found.low <= truth) & (truth <= found.high))
             worst = np.max(errors, axis=1)
             print(
-                f"noise {label}: worst of three errors {np.median(worst):.1%} in the median draw and {worst.max():.1%} "
-                f"at most, within 3% in {np.mean(worst < 0.03):.1%}; coverage {np.mean(covered, axis=0)}"
+                f"noise {label}: worst error {np.median(worst):.1%} in the median draw, "
+                f"{worst.max():.1%} at most; coverage {np.mean(covered, axis=0)}"
             )

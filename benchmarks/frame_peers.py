@@ -13,7 +13,7 @@ from frame_grid import BEAM, COLUMN, DENSITY, LINE_LOAD, WIDTH, WIND, E, grid
 
 
 def subdivided(places, members, parts):
-    """Return the places and the members cut into equal prismatic parts, as (first, second, is a beam, A, I)."""
+    """Return the places, and the members' equal prismatic parts as (first, second, is a beam, A, I)."""
     places, elements = list(places), []
     for first, second, is_beam, depths in members:
         (x0, y0), (x1, y1) = places[first], places[second]
@@ -31,7 +31,7 @@ def rectangle(depths, share):
 
 
 def opensees(bays, places, members, system, parts=1, rule=None):
-    """Return the nodes' displacements. With a (places, weights) rule, each member is one force-based element."""
+    """Return the nodes' displacements. A (places, weights) rule makes members force-based elements."""
     import openseespy.opensees as ops
 
     every, elements = subdivided(places, members, parts)

@@ -40,9 +40,7 @@ def error(found, result):
 
 
 def compare(job, own, peer, other, difference):
-    print(
-        f"{job}: structsolve {own:.3f} s, {peer} {other:.3f} s, ratio {other / own:.1f}; they differ by {difference:.0e}"
-    )
+    print(f"{job}: {own:.3f} s; {peer} {other:.3f} s; ratio {other / own:.1f}; difference {difference:.0e}")
 
 
 def fastest_opensees(repeats, *model, systems=SYSTEMS, **options):
@@ -118,9 +116,8 @@ def stability(folder):
         for parts in (1, 2):
             seconds, difference = best_of(1, partial(peer, parts, result))
             compare(f"990 members, {analysis}", own, f"PyNite ({parts} a member)", seconds, difference)
-    print(
-        f"990 members, 5 buckling factors: {ours(folder, 16, 30, analysis='{buckling: 5}', repeats=1)[0]:.2f} s"
-    )
+    seconds = ours(folder, 16, 30, analysis="{buckling: 5}", repeats=1)[0]
+    print(f"990 members, 5 buckling factors: {seconds:.2f} s")
 
 
 def sweep(folder):
@@ -128,9 +125,7 @@ def sweep(folder):
     command = ["structsolve", "sweep", "t_structure", "--vary", "sections.girder.I=2000:20000:1000"]
     for words in (["--no-plots"], []):
         many = process(command + words, folder, 3).cpu_seconds
-        print(
-            f"1,000-point sweep {words}: {many:.2f} s, {many / one:.1f} times one run without plots ({one:.2f} s)"
-        )
+        print(f"1,000-point sweep {words}: {many:.2f} s, {many / one:.1f} times one bare run ({one:.2f} s)")
 
 
 def huge(folder):

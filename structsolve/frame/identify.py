@@ -116,7 +116,9 @@ def identify_values(
     return Identification(
         tuple(unknowns),
         measurements,
-        *(values_at(fit.x + side * half) for side in (0, -1, 1)),
+        estimates=values_at(fit.x),
+        low=values_at(fit.x - half),
+        high=values_at(fit.x + half),
         correlation=root @ root.T / np.outer(spread, spread),
         fitted=readings + fit.fun * sigmas,
         sigmas=sigmas if noise is None else sigmas * noise,

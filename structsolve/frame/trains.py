@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -39,8 +39,9 @@ def _passage(lines: Curves, weights: np.ndarray, behind: np.ndarray) -> np.ndarr
         )
     series = values.swapaxes(0, 1).reshape(-1, terms) @ np.linalg.inv(legendre.legvander(roots, terms - 1)).T
     first, span = start[0], end[-1] - start[0]
-    bounds = (np.tile((bound - first) / span, count) for bound in (start, end))
-    extremes = Curves(np.repeat(np.arange(count), len(start)), *bounds, series[:, None]).extremes()[:, 0]
+    start, end = (np.tile((bound - first) / span, count) for bound in (start, end))
+    response = np.repeat(np.arange(count), len(values))
+    extremes = Curves(response, start, end, series[:, None]).extremes()[:, 0]
     extremes[:, 1::2] = first + span * extremes[:, 1::2]
     return extremes
 
@@ -97,28 +98,10 @@ def train_envelope(
 
     stations = case_stations(structure, count, acting)
     bounds = on_members(stations, UNDER_TRAIN)
-    members, shares, signs = _interior_peaks(stations, bounds, train.route.members)
-    if len(members):
-        reach = 1 / (count - 1)
-        for _ in range(_ZOOMS):
-            tried = (shares[:, None] + reach * np.linspace(-1, 1, _ZOOM_POINTS)).clip(0, 1)
-            near = Stations(np.repeat(members, _ZOOM_POINTS), tried.ravel(), np.zeros(tried.size, bool))
-            low, _, high, _ = (field.reshape(tried.shape) for field in on_members(near, ("M",)))
-            shares = tried[np.arange(len(members)), np.where(signs[:, None] > 0, high, -low).argmax(axis=1)]
-            reach *= 2 / (_ZOOM_POINTS - 1)
-        peaks = Stations(members, shares, np.zeros(len(members), bool))
-        new = np.array(
-            [
-                not (abs(stations.share[stations.member == m] - s) < 1e-9).any()
-                for m, s, _ in zip(*peaks, strict=True)
-            ]
-        )
-        joined = [
-            np.concatenate([old, added[new]])
-            for old, added in zip(
-                (*stations, *bounds), (*peaks, *on_members(peaks, UNDER_TRAIN)), strict=True
-            )
-        ]
+    peaks = _moment_peaks(stations, bounds, train.route.members, 1 / (count - 1), on_members)
+    if len(peaks.member):
+        columns = zip((*stations, *bounds), (*peaks, *on_members(peaks, UNDER_TRAIN)), strict=True)
+        joined = [np.concatenate(pair) for pair in columns]
         order = np.lexsort((joined[1], joined[0]))
         stations, bounds = Stations(*(f[order] for f in joined[:3])), Bounds(*(f[order] for f in joined[3:]))
     held = [
@@ -139,13 +122,24 @@ def _added(bounds: Bounds, steady: np.ndarray | float, width: int) -> Bounds:
     return Bounds(low + steady, low_cause, high + steady, high_cause)
 
 
-def _interior_peaks(stations: Stations, bounds: Bounds, members: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Return the member, share and sign of each station inside a member where the M envelope peaks."""
-    found = []
-    for sign, moments in ((-1, bounds.low[:, -1]), (1, bounds.high[:, -1])):
-        size = sign * moments
-        rises = np.diff(size) > 1e-9 * np.abs(moments).max()
-        peak = 1 + np.flatnonzero(rises[:-1] & ~rises[1:] & (size[1:-1] > 0))
-        peak = peak[np.isin(stations.member[peak], members) & (stations.share[peak] % 1 > 0)]
-        found.append((stations.member[peak], stations.share[peak], np.full(len(peak), sign)))
-    return tuple(map(np.concatenate, zip(*found, strict=True)))
+def _moment_peaks(
+    stations: Stations,
+    bounds: Bounds,
+    members: np.ndarray,
+    reach: float,
+    bounds_at: Callable[[Stations, Sequence[str]], Bounds],
+) -> Stations:
+    """Return where the M envelope peaks between stations, by closing in from each station that is a peak."""
+    sizes = np.array([-bounds.low[:, -1], bounds.high[:, -1]])
+    rises = np.diff(sizes) > 1e-9 * np.abs(sizes).max()
+    inside = np.isin(stations.member, members) & (stations.share % 1 > 0)
+    sagging, row = np.nonzero(rises[:, :-1] & ~rises[:, 1:] & ((sizes > 0) & inside)[:, 1:-1])
+    member, share = stations.member[row + 1], stations.share[row + 1]
+    for _ in range(_ZOOMS if len(row) else 0):
+        tried = (share[:, None] + reach * np.linspace(-1, 1, _ZOOM_POINTS)).clip(0, 1)
+        near = Stations(np.repeat(member, _ZOOM_POINTS), tried.ravel(), np.zeros(tried.size, bool))
+        low, _, high, _ = (field.reshape(tried.shape) for field in bounds_at(near, ("M",)))
+        share = tried[np.arange(len(row)), np.where(sagging[:, None], high, -low).argmax(axis=1)]
+        reach *= 2 / (_ZOOM_POINTS - 1)
+    new = np.abs(share - stations.share[row + 1]) > 1e-9
+    return Stations(member[new], share[new], np.zeros(new.sum(), bool))

@@ -78,8 +78,8 @@ def read_loads(top: dict[str, Item], structure: Structure) -> Loads:
             raise combination.error("Give a factor for each case, like {dead: 1.35, live: 1.5}.")
     tables: dict[str, Any] = {name: np.array(reader.rows[name], kind) for name, kind in _TABLES.items()}
     weights = np.concatenate([np.zeros(0, WEIGHT), *reader.weights])
-    loads = Loads(tuple(named), combinations, weights=weights, formulas=tuple(reader.formulas), **tables)
-    return with_sway(replace(structure, loads=loads), reader.sways) if reader.sways else loads
+    read = Loads(tuple(named), combinations, weights=weights, formulas=tuple(reader.formulas), **tables)
+    return with_sway(replace(structure, loads=read), reader.sways) if reader.sways else read
 
 
 class _Reader:

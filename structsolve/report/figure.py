@@ -2,20 +2,27 @@
 
 import io
 import warnings
+from typing import Literal
 
 import matplotlib
+from cycler import cycler
 from matplotlib.figure import Figure
 
 from structsolve.report.colours import COLOURS
 
 
-def new_figure(width: float = 8.0, height: float = 5.0, *, layout: str | None = "constrained") -> Figure:
+def new_figure(
+    width: float = 8.0,
+    height: float = 5.0,
+    *,
+    layout: Literal["constrained", "compressed", "tight"] | None = "constrained",
+) -> Figure:
     """Return an empty figure of a size in inches."""
     matplotlib.rcParams.update(
         {
             "text.parse_math": False,  # a name with $ in it is text
             "axes.formatter.use_mathtext": False,
-            "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+            "axes.prop_cycle": cycler(color=COLOURS),
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.titlesize": 10,

@@ -59,7 +59,7 @@ def identification_report(found: Identification, method: str, *, plots: bool) ->
         TextTable(
             "Estimates with 90% intervals", ("unknown", "first guess", "estimate", "low", "high"), cells
         ),
-        f"{len(size)} readings, with noise {noise}. The worst misses by {summary['worst_misfit_sigma']:.1f} sigma.",
+        f"{len(size)} readings, with noise {noise}. The worst misses by {np.abs(misfit).max():.1f} sigma.",
     )
     return Report(summary, files, display)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def sweep_report(axes: Sequence[Axis], rows: Sequence[SweepRow], method: str, *,
     varied = {
         heading(axis.path, axis.unit): axis.labels[index] for axis, index in zip(axes, indices, strict=True)
     }
-    table = {
+    table: dict[str, Any] = {
         **varied,
         "case": [row.case for row in rows],
         **results,

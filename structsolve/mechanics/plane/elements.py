@@ -36,7 +36,7 @@ class Elements:
         if statement.conditions.loaded and len(joints.structure.loads.points):
             self._jumps, end_jumps = (jump @ factors for jump in jumps(joints.structure, mesh))
         sizes = mesh.last - mesh.first + 1
-        self._later = []  # for each rank past the first, the elements that have a piece of that rank
+        self._later: list[np.ndarray] = []  # for each later rank, the elements with a piece of that rank
         longer = np.arange(count)
         while len(longer := longer[sizes[longer] > len(self._later) + 1]):
             self._later.append(longer)

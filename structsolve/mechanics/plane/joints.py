@@ -77,7 +77,7 @@ class Joints:
         loads = self.structure.loads
         applied, moved = np.zeros((2, len(self.axes), 3, len(loads.cases)))
         for total, table in ((applied, loads.joints), (moved, loads.movements)):
-            np.add.at(total, (table["node"], slice(None), table["case"]), table["value"])
+            np.add.at(total.swapaxes(1, 2), (table["node"], table["case"]), table["value"])
         return (self.axes @ applied).reshape(len(self.fixed), -1), moved.reshape(len(self.fixed), -1)
 
     def at_nodes(self, values: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The lowest eigenvalues of a pencil, by block iteration (LOBPCG) with each mode at its own λ."""
 
 from contextlib import suppress
+from functools import reduce
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def lowest_modes(pencil: Pencil, count: int) -> tuple[np.ndarray, np.ndarray]:
         values, mix = _ritz_pairs(pencil, projected, values, count, closeness=0.1 * worst)
         modes, moved, terms = basis @ mix, natural @ mix, pencil.terms(values).T
         pushed = pencil.gather(
-            sum((term @ moved) * at for term, at in zip(pencil.series, terms, strict=True))
+            reduce(np.add, ((b @ moved) * at for b, at in zip(pencil.series, terms, strict=True)))
         )
         inverse = np.einsum("ik,ik->k", modes, pushed)
         residuals = pushed - inverse * pencil.stiffness_times(modes)

@@ -58,9 +58,7 @@ def natural_modes(
     middle = properties.at(mesh.member, mesh.shares(np.array([0.5])))
     lengths = structure.lengths[mesh.member, None]
     joints = Joints(structure, mesh)
-    movable = np.zeros(len(joints.fixed))
-    movable[joints.free] = 1.0
-    movable = movable.reshape(-1, 3)
+    movable = ~joints.fixed.reshape(-1, 3)
     lumped = joints.masses() * movable[:, None] * movable[..., None]
     if middle.mass.any():
         top = 15 / (middle.mass * lengths**4 / middle.bending).max()

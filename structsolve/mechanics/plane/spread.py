@@ -81,7 +81,7 @@ def _peaks(structure: Structure) -> np.ndarray:
     peaks = np.full(len(loads.formulas), 1e-300)
     for index, formula in enumerate(loads.formulas):
         lines = loads.lines[loads.lines["formula"] == index]
-        x = np.linspace(*lines["between"].T, 513)
+        x = np.linspace(lines["between"][:, 0], lines["between"][:, 1], 513)
         peaks[index] = np.nanmax(np.abs(formula(x, structure.lengths[lines["member"]])), initial=1e-300)
     return peaks
 
@@ -140,7 +140,7 @@ def jumps(structure: Structure, mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
     share = share_of(points["at"], structure.lengths[points["member"]])
     piece = np.searchsorted(mesh.keys, places(points["member"], share))
     size, inside = np.hstack([points["gap"], -points["value"]]), share < 1
-    np.add.at(at_starts, (piece[inside], slice(None), points["case"][inside]), size[inside])
+    np.add.at(at_starts.swapaxes(1, 2), (piece[inside], points["case"][inside]), size[inside])
     element = np.searchsorted(mesh.last, piece[~inside] - 1)
-    np.add.at(at_ends, (element, slice(None), points["case"][~inside]), size[~inside])
+    np.add.at(at_ends.swapaxes(1, 2), (element, points["case"][~inside]), size[~inside])
     return at_starts, at_ends
