@@ -23,7 +23,7 @@ from structsolve.inputs.building_file import load_building
 from structsolve.mechanics.ground.scaling import intensity_of
 from structsolve.mechanics.nonlinear.clock import analysis_ground
 from structsolve.mechanics.nonlinear.engine import Engine
-from structsolve.mechanics.nonlinear.opensees import OpenSeesEngine
+from structsolve.mechanics.nonlinear.opensees import OpenSeesEngine, Settings
 from structsolve.model.building_response import storey_drifts
 
 DT = 0.01
@@ -43,7 +43,9 @@ def worst_change(engine, floors, reference):
 def by_opensees(structure, path, ground, substeps):
     if not path.exists():
         started = time.process_time()
-        response = OpenSeesEngine(structure).integrate(ground, DT, substeps=substeps)
+        large = len(structure.members.names) > 1000
+        settings = Settings("Mumps", algorithm=("ModifiedNewton",)) if large else Settings()
+        response = OpenSeesEngine(structure, settings).integrate(ground, DT, substeps=substeps)
         seconds = time.process_time() - started
         np.savez(path, floors=response.floors, status=response.status, seconds=seconds, ground=ground)
     saved = np.load(path)
@@ -71,7 +73,8 @@ def agree(structure, engine, shakings, cache, options):
         key=lambda s: intensity_of(s.components, 2 * engine.linear.modes.periods[0]) / s.pga_g, reverse=True
     )
     rows = []
-    for number, drift in enumerate(np.geomspace(*options.drifts, options.count)):
+    part, parts = options.part
+    for number, drift in list(enumerate(np.geomspace(*options.drifts, options.count)))[part::parts]:
         shaking, other = pool[number], pool[(number + 1) % len(pool)]
         if number % 2:
             across = other.x.scaled(0.7 * shaking.pga_g / other.pga_g)
@@ -143,6 +146,7 @@ def main():
     parser.add_argument("--count", type=int, default=20)
     parser.add_argument("--among", type=int, help="Choose among this many of the shortest records.")
     parser.add_argument("--drifts", type=float, nargs=2, default=(0.05, 0.004))
+    parser.add_argument("--part", type=int, nargs=2, default=(0, 1), help="Take every nth run: FIRST N.")
     parser.add_argument("--direction", default="x")
     options = parser.parse_args()
     structure, cache = load_building(options.building), options.cache / options.building.stem

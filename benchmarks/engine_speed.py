@@ -27,14 +27,13 @@ ONCE = ("ModifiedNewton", "-FactorOnce")
 SETTINGS = [
     Settings(),
     Settings(**LOOSE),
-    Settings(algorithm=("KrylovNewton",), **LOOSE),
     Settings(algorithm=("ModifiedNewton",), **LOOSE),
     Settings(algorithm=ONCE, **LOOSE),
-    Settings("ProfileSPD", algorithm=ONCE, **LOOSE),
+    Settings(algorithm=("KrylovNewton",), **LOOSE),
+    Settings("Mumps", algorithm=("ModifiedNewton",), **LOOSE),
     Settings("UmfPack", algorithm=("ModifiedNewton",), **LOOSE),
-    Settings("Mumps", algorithm=ONCE, **LOOSE),
+    Settings("BandSPD", "RCM", algorithm=("ModifiedNewton",), **LOOSE),
     Settings(algorithm=("Linear",), **LOOSE),
-    Settings(algorithm=("Linear", "-FactorOnce"), **LOOSE),
 ]
 
 

@@ -1,17 +1,16 @@
 """Compare an IDA in which the network takes the runs that it can with one by finite elements alone.
 
-python benchmarks/ida_network.py RECORDS [--building office4] [--direction x]
+python benchmarks/ida_network.py RECORDS [--building office4] [--direction x] [--out results]
 
 RECORDS is a folder with an index.csv. Only its `test` rows are used, which no model was trained or tuned on.
+The study by finite elements is kept below --out, so another model is judged without running it again.
 """
 
 import argparse
 import csv
 import json
-import resource
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 LIMITS = (0.005, 0.01, 0.015, 0.02)
@@ -22,13 +21,11 @@ def read_rows(path):
 
 
 def study(arguments, out):
-    """Return a study's summary, its runs, and the CPU time of the whole command."""
+    """Return a study's summary and its runs."""
     command = [sys.executable, "-m", "structsolve", "seismic", "ida", *arguments, "--out", out, "--json"]
     command += ["--drifts", ",".join(map(str, LIMITS)), "--stop-drift", str(LIMITS[-1]), "--jobs", "1"]
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     summary = json.loads(subprocess.check_output([*command, "--no-plots"]))
-    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return summary, read_rows(Path(summary["folder"], "runs.csv")), seconds
+    return summary, read_rows(Path(summary["folder"], "runs.csv"))
 
 
 def main():
@@ -36,14 +33,14 @@ def main():
     parser.add_argument("records", type=Path)
     parser.add_argument("--building", default="office4")
     parser.add_argument("--direction", default="x")
+    parser.add_argument("--out", type=Path, default=Path("results"))
     options = parser.parse_args()
     files = [
         options.records / r["file"] for r in read_rows(options.records / "index.csv") if r["split"] == "test"
     ]
     arguments = [options.building, *files, "--direction", options.direction]
-    with tempfile.TemporaryDirectory() as scratch:
-        mixed, runs, mixed_seconds = study(arguments, Path(scratch, "mixed"))
-        exact, exact_runs, exact_seconds = study([*arguments, "--no-network"], Path(scratch, "exact"))
+    exact, exact_runs = study([*arguments, "--no-network", "--resume"], options.out / "ida-elements")
+    mixed, runs = study(arguments, options.out / "ida-network")
 
     # Finite elements decide which runs lie below a limit.
     drifts = {(run["record"], run["intensity [g]"]): float(run["drift"] or "inf") for run in exact_runs}
@@ -61,10 +58,10 @@ def main():
             f"| {theirs['dispersion']:.2f}, {ours['dispersion']:.2f} "
             f"| {answered / len(below):.0%} of {len(below)} |"
         )
-    for label, summary, seconds in (("network", mixed, mixed_seconds), ("elements", exact, exact_seconds)):
+    for summary in (exact, mixed):
         print(
-            f"{label}: {summary['runs_by_method']}, {seconds:.1f} s of CPU; network "
-            f"{summary['network_cpu_seconds']:.1f} s, engine {summary['engine_cpu_seconds']:.1f} s"
+            f"{summary['runs_by_method']}: CPU time {summary['solve_seconds']:.1f} s, "
+            f"of which the network {summary['network_cpu_seconds']:.1f} s"
         )
 
 

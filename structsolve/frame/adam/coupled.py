@@ -41,7 +41,8 @@ class CoupledNetworks(torch.nn.Module):
     def forward(self, places: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Return the outputs and their slopes at `places`, and the (free, columns) joint movements."""
         layers, movements = self._stepped()
-        return *self.networks(layers, places), movements
+        values, slopes = self.networks(layers, places)
+        return values, slopes, movements
 
     def terms(self) -> dict[str, torch.Tensor]:
         """Return the physics, boundary and coupling losses."""

@@ -17,7 +17,7 @@ _QUIET_PERIODS = 8
 
 
 def default_step(modes: Modes) -> float:
-    """Return the step on which a record is read and a history is kept: 0.01 s, or less for a stiff building."""
+    """Return the step of a record and its history: 0.01 s, or less for a very stiff building."""
     return _halved(modes, _SAMPLES_A_PERIOD)
 
 

@@ -44,11 +44,18 @@ class Engine(Solver):
         loads = np.zeros((GRAVITY_STEPS + 1, len(self.linear.mass) + 1))
         loads[:, -1] = np.linspace(0, 1, len(loads))
         path = np.vstack([self._settled, *(stretch.unknowns for stretch in self._march(loads))])
-        self._check_standing(path[-1], (len(path) - 1) / GRAVITY_STEPS)
+        sections = self._by_element(self._state.strain)
+        self._check_standing(path[-1], sections, (len(path) - 1) / GRAVITY_STEPS)
         self._saved, self._settled = [array.copy() for array in self._state], path[-1]
-        tangent, element = self.system.stiffness.copy(), self._blocks.element
-        tangent[element[element >= 0]] = np.moveaxis(self._state.tangent, -1, 1)[element >= 0]
+        tangent = self._by_element(self._state.tangent)
         self._settled_model = condense(self.system, tangent, self.linear.rayleigh)
+
+    def _by_element(self, array: np.ndarray) -> np.ndarray:
+        """Return an array of the state in the mesh's order, with zeros for elements that cannot move."""
+        element = self._blocks.element
+        ordered = np.zeros((len(self.system.maps), *array.shape[1:-1]))
+        ordered[element[element >= 0]] = np.moveaxis(array, -1, 1)[element >= 0]
+        return ordered
 
     def settled_model(self) -> LinearModel:
         """Return the model at the tangent under gravity, with cracked beams and P-Delta."""
@@ -57,7 +64,7 @@ class Engine(Solver):
     def pushover(
         self, direction: str = "x", drift: float = 0.03, steps: int = 150, pattern: np.ndarray | None = None
     ) -> Pushover:
-        """Push the floors with forces in fixed proportion, through a stiff jack that can follow a falling load.
+        """Push the floors with forces in fixed proportion, through a stiff jack that follows a falling load.
 
         Args:
             direction: `x` or `y`, for the default pattern.
@@ -97,15 +104,14 @@ class Engine(Solver):
         for array, saved in zip(self._state, self._saved, strict=True):
             array[...] = saved
         size, count = self.system.size, len(self.linear.mass)
-        floor_terms = np.zeros(count), np.zeros(count), np.zeros(count) if spring is None else spring
-        step = Step(
-            np.zeros(size), *floor_terms, *(aligned(padded(size)) for _ in range(5)), np.zeros(5, int)
-        )
+        load, inertia, no_spring = np.zeros((3, count))
+        move, residual, guided, search, product = aligned(5, padded(size))
+        floor_terms = load, inertia, no_spring if spring is None else spring
+        step = Step(np.zeros(size), *floor_terms, move, residual, guided, search, product, np.zeros(2, int))
         step.counts[STALENESS] = STALE
         rayleigh, mass = (self.linear.rayleigh, self.linear.mass) if dt else ((0.0, 0.0), np.zeros(count))
         at_rest = np.zeros(count), np.zeros(count), np.zeros((2, size)), np.zeros(1)
         now = Dynamics(float(dt or 1), rayleigh, self.precision, mass, self._settled.copy(), *at_rest)
-        self.counts = step.counts
         for start in range(0, len(loads) - 1, _STRETCH):
             rows = loads[start : start + _STRETCH + 1]
             unknowns, accelerations = np.empty((len(rows) - 1, size)), np.empty((len(rows) - 1, count))

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from structsolve.mechanics.nonlinear.opensees_model import build_model, floor_tags
+from structsolve.mechanics.nonlinear.laws import STATIONS
+from structsolve.mechanics.nonlinear.opensees_model import build_model, floor_tags, node_tags
 from structsolve.mechanics.nonlinear.solver import GRAVITY_STEPS, Solver, Stretch
 from structsolve.mechanics.nonlinear.system import IN_PLANE
+from structsolve.model.building import BRACE
 from structsolve.model.errors import InputError
 from structsolve.model.structure import Structure
 
@@ -29,11 +31,11 @@ class Settings:
         element_tolerance: On the work of an element's own unbalanced forces, J.
     """
 
-    system: str = "BandSPD"
-    numberer: str = "RCM"
+    system: str = "ProfileSPD"
+    numberer: str = "Plain"
     algorithm: tuple[str, ...] = ("Newton",)
     tolerance: float = 0.1
-    element_tolerance: float = 1e-3
+    element_tolerance: float = 1e-4
 
 
 def load_opensees() -> Any:
@@ -42,8 +44,8 @@ def load_opensees() -> Any:
         import openseespy.opensees as ops
     except (ImportError, RuntimeError):
         raise InputError(
-            "--engine opensees needs OpenSeesPy, which is missing or did not load. In the structsolve checkout, "
-            "run `pip install '.[opensees]'`; on Debian it also needs libblas3 and liblapack3."
+            "--engine opensees needs OpenSeesPy, which is missing or did not load. In the structsolve "
+            "checkout, run `pip install '.[opensees]'`; on Debian it also needs libblas3 and liblapack3."
         ) from None
     return ops
 
@@ -68,7 +70,7 @@ class OpenSeesEngine(Solver):
         self._analysis("Static", ("LoadControl", 1 / GRAVITY_STEPS), ("KrylovNewton",), 1e-6, 100)
         done = next((step for step in range(GRAVITY_STEPS) if ops.analyze(1)), GRAVITY_STEPS)
         settled = self._unknowns(joints=True)
-        self._check_standing(settled, done / GRAVITY_STEPS)
+        self._check_standing(settled, self._section_strains(), done / GRAVITY_STEPS)
         ops.loadConst("-time", 0.0)
         return settled
 
@@ -85,13 +87,20 @@ class OpenSeesEngine(Solver):
         ops.integrator(*integrator)
         ops.analysis(kind)
 
+    def _section_strains(self) -> np.ndarray:
+        strains = np.zeros((len(self.system.maps), len(STATIONS), 3))
+        for k, element in enumerate(self.system.mesh.elements):
+            for station in range(len(STATIONS) * (element.kind != BRACE)):
+                strains[k, station] = self._ops.eleResponse(k + 1, "section", station + 1, "deformation")[:3]
+        return strains * [1, -1, 1]  # OpenSees's strain is ε − y·κ
+
     def _on_floors(self, read: Any) -> np.ndarray:
         return np.array([read(tag) for tag in floor_tags(self.system)])[:, IN_PLANE].ravel()
 
     def _unknowns(self, joints: bool) -> np.ndarray:
         own = np.zeros(self.system.joint_size)
         if joints:
-            nodes = range(1, len(self.system.mesh.xyz) + 1)
+            nodes = node_tags(self.system).tolist()
             own = np.ravel([self._ops.nodeDisp(tag) for tag in nodes])[self._joint_places]
         return np.append(own, self._on_floors(self._ops.nodeDisp))
 

@@ -1,4 +1,4 @@
-"""A `System` as an OpenSees model. Tags are indices plus one, and the floors' nodes follow the mesh's."""
+"""A `System` as an OpenSees model. Node tags follow its narrow order, with the floors' nodes last."""
 
 from __future__ import annotations
 
@@ -9,11 +9,19 @@ import numpy as np
 
 from structsolve.mechanics.nonlinear import laws
 from structsolve.mechanics.nonlinear.mesh import Element
-from structsolve.mechanics.nonlinear.system import IN_PLANE, System
+from structsolve.mechanics.nonlinear.system import IN_PLANE, OUT_OF_PLANE, System
 from structsolve.model.building import BEAM, BRACE
 
 _RELEASE = 1e7  # a released force meets this many times the member's own flexibility
 _RELEASE_WEIGHT = 1e-6  # of the length
+# This share of E is added to steel's tangent, and not to its stress. Without it an element's own iteration
+# can cycle when a crack closes, and OpenSees then accepts sections that are out of equilibrium.
+_STEADYING = 0.05
+
+
+def node_tags(system: System) -> np.ndarray:
+    """Return the tag of each of the mesh's nodes."""
+    return np.argsort(np.argsort(system.node_freedoms[:, OUT_OF_PLANE].max(axis=1), kind="stable")) + 1
 
 
 def floor_tags(system: System) -> range:
@@ -24,10 +32,10 @@ def floor_tags(system: System) -> range:
 
 def build_model(ops: Any, system: System, element_tolerance: float) -> None:
     """Define the nodes, rigid floors, elements and, in load pattern 1, gravity."""
-    mesh, floors = system.mesh, system.mesh.building.floors
+    mesh, floors, tags = system.mesh, system.mesh.building.floors, node_tags(system)
     ops.wipe()
     ops.model("basic", "-ndm", 3, "-ndf", 6)
-    for tag, (xyz, fixed) in enumerate(zip(mesh.xyz.tolist(), system.node_freedoms < 0, strict=True), 1):
+    for tag, xyz, fixed in zip(tags.tolist(), mesh.xyz.tolist(), system.node_freedoms < 0, strict=True):
         ops.node(tag, *xyz)
         if fixed.any():
             ops.fix(tag, *map(int, fixed))
@@ -35,20 +43,20 @@ def build_model(ops: Any, system: System, element_tolerance: float) -> None:
         ops.node(tag, *floors.centre[floor], floors.elevation[floor])
         ops.fix(tag, *(int(freedom not in IN_PLANE) for freedom in range(6)))
         ops.mass(tag, floors.mass[floor], floors.mass[floor], 0.0, 0.0, 0.0, floors.inertia[floor])
-        ops.rigidDiaphragm(3, tag, *(np.flatnonzero(mesh.floor == floor) + 1).tolist())
+        ops.rigidDiaphragm(3, tag, *tags[mesh.floor == floor].tolist())
 
     ops.timeSeries("Linear", 1)
     ops.pattern("Plain", 1, 1)
     for node in np.flatnonzero(mesh.load).tolist():
-        ops.load(node + 1, 0.0, 0.0, -mesh.load[node], 0.0, 0.0, 0.0)
+        ops.load(int(tags[node]), 0.0, 0.0, -mesh.load[node], 0.0, 0.0, 0.0)
     parts = _Parts(ops)
     for tag, element in enumerate(mesh.elements, 1):
         ops.geomTransf("Linear" if element.kind == BEAM else "PDelta", tag, *element.axes[2])
-        placing = (tag, element.nodes[0] + 1, element.nodes[1] + 1, tag, parts.integration(element))
+        placing = (tag, *tags[list(element.nodes)].tolist(), tag, parts.integration(element))
         if element.kind == BRACE:
             ops.element("dispBeamColumn", *placing)
         else:
-            ops.element("forceBeamColumn", *placing, "-iter", 20, element_tolerance)
+            ops.element("forceBeamColumn", *placing, "-iter", 100, element_tolerance)
         if element.load:
             ops.eleLoad("-ele", tag, "-type", "-beamUniform", 0.0, -element.load)
 
@@ -71,13 +79,12 @@ class _Parts:
         getattr(self._ops, command)(kind, tag, *arguments)
         return tag
 
-    def _steel(self, element: Element) -> int:
-        modulus, strength, hardening = laws.steel_law(element.fibres.steel_material)
-        return self._define("uniaxialMaterial", "Steel01", strength, modulus, hardening)
-
     def _fibre_section(self, element: Element) -> int:
         fibres = element.fibres
-        groups = [(fibres.steel, self._steel(element))]
+        modulus, strength, hardening = laws.steel_law(fibres.steel_material)
+        steel = self._define("uniaxialMaterial", "Steel01", strength, modulus, hardening)
+        steadied = self._define("uniaxialMaterial", "Penalty", steel, _STEADYING * modulus, "-noStress")
+        groups = [(fibres.steel, steadied)]
         if fibres.concrete_material:
             for group, confined in ((fibres.plain, False), (fibres.core, True)):
                 law = laws.concrete_law(fibres.concrete_material, element.length, confined=confined)

@@ -27,7 +27,7 @@ from structsolve.model.report import Progress
 from structsolve.model.structure import Structure
 
 GRAVITY_STEPS = 10
-_MOST_TURN, _MOST_STRAIN = 0.05, 0.004  # of a member under gravity alone
+_MOST_STRAIN = 0.01  # of steel under gravity alone
 
 
 class Stretch(NamedTuple):
@@ -133,7 +133,7 @@ class Solver(ABC):
         )
 
     def _first_collapse(self, unknowns: np.ndarray, last: np.ndarray) -> int | None:
-        """Return the first row at the collapse drift, or the final row if a joint has sunk as far by `last`."""
+        """Return the first row at the collapse drift, or the final one if `last` has a joint sunk as far."""
         limit, vertical = self.building.collapse_drift, self.system.node_freedoms[:, 2]
         fallen = np.abs(unknowns[:, self.system.joint_size :] @ self._drifts).max(axis=1) >= limit
         if fallen.any():
@@ -141,23 +141,22 @@ class Solver(ABC):
         sunk = -last[vertical[vertical >= 0]].min(initial=0) >= limit * self.building.floors.heights.max()
         return len(unknowns) - 1 if sunk else None
 
-    def _check_standing(self, unknowns: np.ndarray, share: float) -> None:
-        """Refuse a building that failed past a `share` of its weight, or that only hardening holds up."""
-        system = self.system
-        deformations = np.einsum("mrs,ms->mr", system.maps, unknowns[system.freedoms])
-        lengths = np.array([element.length for element in system.mesh.elements])
-        turns, strains = (
-            np.abs(deformations[:, [1, 2, 4, 5]]).max(axis=1),
-            np.abs(deformations[:, 3]) / lengths,
-        )
-        excess = np.maximum(turns / _MOST_TURN, strains / _MOST_STRAIN)
-        if share < 1 or excess.max() > 1:
-            name = quoted(system.mesh.elements[excess.argmax()].name)
-            symptom = (
-                f"it gives way past {share:.0%} of it, and {name} deforms most"
-                if share < 1
-                else f"{name} fails"
-            )
-            raise NoAnswerError(
-                f"The building cannot carry its own weight: {symptom}. Strengthen it, and check the loads' units."
-            )
+    def _check_standing(self, unknowns: np.ndarray, sections: np.ndarray, share: float) -> None:
+        """Refuse a building that failed past a `share` of its weight, or that only hardening holds up.
+
+        Args:
+            sections: (m, 5, 3) each section's (ε, κy, κz) under that load; zero in a brace.
+        """
+        elements = self.system.mesh.elements
+        elongations = np.einsum("ms,ms->m", self.system.maps[:, 3], unknowns[self.system.freedoms])
+        strains = [
+            max(abs(elongation) / e.length, np.abs(own[:, :1] + own[:, 1:] @ e.fibres.steel[:, :2].T).max())
+            for e, own, elongation in zip(elements, sections, elongations, strict=True)
+        ]
+        if share < 1 or max(strains) > _MOST_STRAIN:
+            name = quoted(elements[np.argmax(strains)].name)
+            symptom = f"the steel of {name} strains by {max(strains):.1%}"
+            if share < 1:
+                symptom = f"it gives way past {share:.0%} of it" + f", and {name} strains most" * (share > 0)
+            remedy = "Strengthen it, and check the loads' units."
+            raise NoAnswerError(f"The building cannot carry its own weight: {symptom}. {remedy}")

@@ -8,12 +8,16 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numba
 from llvmlite import ir
-from numba import njit
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 16
+
+# Numba's own annotations know nothing of its private options, or of an intrinsic's hidden first argument.
+njit: Any = numba.njit
+intrinsic: Any = numba.extending.intrinsic
 
 _FLOATS, _FLAGS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(ir.IntType(1), WIDTH)
 _INDICES = ir.VectorType(ir.IntType(32), WIDTH)

@@ -53,7 +53,7 @@ def unloading_line(law: tuple, shortening: Lanes, stress: Lanes) -> tuple:
 
 @inlined
 def steel(law: tuple, strain: Lanes, relief: Lanes) -> tuple:
-    """Return the stress, the tangent, and how much stress yielding adds to `relief`, which is E·plastic strain."""
+    """Return the stress, the tangent, and what yielding adds to `relief`, which is E·plastic strain."""
     modulus, hardening, band = law
     elastic, centre = modulus * strain - relief, hardening * strain
     stress = max(min(elastic, centre + band), centre - band)

@@ -20,9 +20,9 @@ from structsolve.mechanics.nonlinear.kernel.equations import (
 )
 from structsolve.mechanics.nonlinear.kernel.lanes import WIDTH, at, compiled, inlined, lanes, put, total
 
-EVALUATIONS, PRODUCTS, FACTORS, STALENESS, HALVINGS = range(5)
+STALENESS, HALVINGS = range(2)
 STALE = 400
-"""Products beyond the usual number, after which a new factor is cheaper than more of them."""
+"""The staleness at which a new factor is cheaper than more products."""
 
 _USUAL_PRODUCTS, _MOST_PRODUCTS = 4, 60
 _MOST_ITERATIONS, _MOST_SEARCHES = 60, 6
@@ -37,7 +37,7 @@ class Step(NamedTuple):
     Attributes:
         change: Of the unknowns since the last equilibrium, in double precision.
         move: The latest correction. At the start it holds a guess of the change.
-        counts: Indexed by the constants above.
+        counts: Of the products beyond the usual number since the last factor, and of halvings.
     """
 
     change: np.ndarray
@@ -82,7 +82,6 @@ def _product(blocks: Blocks, state: State, step: Step, viscosity: float, unknown
     """Write the tangent times a motion to `product`, and return the motion's energy."""
     multiply(blocks, state, viscosity, unknowns, step.product)
     _add_floor_terms(step, unknowns, False, step.product)
-    step.counts[PRODUCTS] += 1
     return _dot(unknowns, step.product)
 
 
@@ -96,7 +95,6 @@ def _refresh(blocks: Blocks, state: State, skyline: Skyline, step: Step, viscosi
         for j in range(i + 1):
             skyline.exact[row + j] += step.spring[i] * step.spring[j]
     factorize(skyline)
-    step.counts[FACTORS] += 1
     step.counts[STALENESS] = 0
 
 
@@ -161,7 +159,6 @@ def equilibrate(
         reached, length, low, low_slope, high, high_slope = 0.0, 1.0, 0.0, -descent, 1.0, 0.0
         for search in range(_MOST_SEARCHES):
             unbalance, downhill, size = evaluate(blocks, state, length - reached, search == 0, gravity)
-            step.counts[EVALUATIONS] += 1
             for i in range(len(step.change)):
                 step.change[i] += (length - reached) * step.move[i]
             _residual(blocks, state, step, viscosity, gravity)

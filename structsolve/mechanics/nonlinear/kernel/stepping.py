@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from structsolve.mechanics.nonlinear.kernel.arrays import Blocks, Skyline, State
 from structsolve.mechanics.nonlinear.kernel.elements import conclude, evaluate
-from structsolve.mechanics.nonlinear.kernel.lanes import OPTIONS, compiled
+from structsolve.mechanics.nonlinear.kernel.lanes import OPTIONS, compiled, njit
 from structsolve.mechanics.nonlinear.kernel.newton import HALVINGS, STALE, STALENESS, Step, equilibrate
 
 _PARTS = 256  # a step is halved at most eight times
