@@ -18,10 +18,11 @@ from structsolve.api.records import load_motions
 from structsolve.api.surrogate_training import Workplace
 from structsolve.inputs.building_file import load_building
 from structsolve.inputs.examples import example
+from structsolve.seismic.blank import blank_model
 from structsolve.seismic.dataset import Sizes, simulated_dataset
 from structsolve.seismic.modal import ModalModel
 from structsolve.seismic.scoring import summarise
-from structsolve.seismic.training import Recipe, blank_model, train_model
+from structsolve.seismic.training import Recipe, train_model
 
 DESIGNS = {
     "default": DefaultVariant(),

@@ -16,12 +16,14 @@ import torch
 from structsolve.api.records import load_motions
 from structsolve.api.surrogate_training import Workplace
 from structsolve.inputs.building_file import load_building
+from structsolve.seismic.blank import blank_model
 from structsolve.seismic.dataset import Sizes, simulated_dataset
+from structsolve.seismic.library import load_surrogate
 from structsolve.seismic.modal import ModalModel
 from structsolve.seismic.scoring import Scorer, summarise
 from structsolve.seismic.sensors import PLACEMENTS, Observation
-from structsolve.seismic.surrogate import Design, load_surrogate
-from structsolve.seismic.training import Recipe, blank_model, train_model
+from structsolve.seismic.surrogate import Design
+from structsolve.seismic.training import Recipe, train_model
 
 
 def interpolated(system, seen, floors):

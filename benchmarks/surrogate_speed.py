@@ -22,7 +22,7 @@ from structsolve.mechanics.nonlinear.clock import analysis_ground
 from structsolve.mechanics.nonlinear.engine import Engine
 from structsolve.mechanics.nonlinear.opensees import OpenSeesEngine
 from structsolve.model.motion import Scaling
-from structsolve.seismic.surrogate import find_surrogate
+from structsolve.seismic.library import find_surrogate
 
 
 def main():

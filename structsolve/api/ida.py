@@ -26,7 +26,7 @@ from structsolve.report.ida_tables import fragility_summary, ida_tables, study_d
 from structsolve.seismic.graph import building_graph
 from structsolve.seismic.ida import Network, assemble_study, trace_curve
 from structsolve.seismic.ida_plan import plan_ida
-from structsolve.seismic.surrogate import find_surrogate, load_surrogate
+from structsolve.seismic.library import find_surrogate, own_surrogate
 
 COMMAND = "seismic ida"
 
@@ -45,7 +45,7 @@ def prepare_ida(
 ) -> tuple[IdaPlan, list[Shaking]]:
     """Read and check everything before the long work starts. The `choices` are those of `plan_ida`."""
     structure = load_building(building)
-    if model and (misfit := load_surrogate(model).misfit(building_graph(structure))):
+    if model and (misfit := find_surrogate(structure, model).misfit(building_graph(structure))):
         raise InputError(f"{misfit} Train one for it, or leave out --model.", file=model)
     shakings = load_shakings(records, options, direction)
     _refuse_repeats(shakings)
@@ -178,7 +178,8 @@ def _trace(building: Path, model: Path | None, shaking: Shaking, *, plan: IdaPla
 
 
 def _network(structure: Structure, model: Path | None) -> Network | str:
-    surrogate = find_surrogate(structure, model)
+    # The general model's errors would shift the medians, so it is used only when asked for.
+    surrogate = find_surrogate(structure, model) if model else own_surrogate(structure)
     if surrogate is None:
         return "No bundled model fits this building."
     surrogate.answer(structure, [])  # loads it, so that the timings count solving alone

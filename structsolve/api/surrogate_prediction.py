@@ -22,13 +22,14 @@ from structsolve.model.motion import Scaling, Shaking
 from structsolve.model.report import Progress, Report
 from structsolve.model.structure import Structure
 from structsolve.report.folder import file_hash
-from structsolve.seismic.surrogate import Answer, Surrogate, bundled_models, find_surrogate
+from structsolve.seismic.general.model import ANY_BUILDING
+from structsolve.seismic.library import bundled_models, find_surrogate
+from structsolve.seismic.surrogate import Answer, Surrogate
 from structsolve.seismic.validity import CONFIDENCE
 
 COMMAND = "seismic predict"
 
 _NO_OPTIONS, _UNSCALED = RecordOptions(), Scaling()
-_NO_MODEL = Answer(None, "No bundled model fits this building; `structsolve seismic train` makes one.")
 
 
 def predict_seismic(
@@ -44,7 +45,7 @@ def predict_seismic(
 
     Args:
         records: Record arguments, or `Shaking`s, which are taken as they are.
-        model: A model file; by default the bundled one that fits.
+        model: A model file; by default the building's own bundled one, or else the general one.
 
     Raises:
         NoAnswerError: The building collapsed, or the engine did not converge.
@@ -54,8 +55,7 @@ def predict_seismic(
     for record in [records] if isinstance(records, str | Path | Shaking) else records:
         given = isinstance(record, Shaking)
         shakings += [record] if given else load_shakings([record], options, direction, scaling, period)  # type: ignore[list-item]
-    surrogate = find_surrogate(structure, model)
-    answers = surrogate.answer(structure, shakings) if surrogate else [_NO_MODEL] * len(shakings)
+    answers = find_surrogate(structure, model).answer(structure, shakings)
     return [
         answer if answer.response else replace(answer, response=simulate(structure, shaking, joints=True))
         for shaking, answer in zip(shakings, answers, strict=True)
@@ -83,7 +83,7 @@ _hash_once = lru_cache(file_hash)
 
 
 @lru_cache(maxsize=1)
-def _prepared(building: Path, model: Path | None, _hashes: object) -> tuple[Structure, Surrogate | None]:
+def _prepared(building: Path, model: Path | None, _hashes: object) -> tuple[Structure, Surrogate]:
     """Read a building and its model once in each process, however many records follow."""
     structure = load_building(building)
     return structure, find_surrogate(structure, model)
@@ -102,8 +102,8 @@ def _report(
     structure, surrogate = _prepared(
         building, model, (file_hash(building), model and file_hash(model), bundled)
     )
-    answer = surrogate.answer(structure, [shaking])[0] if surrogate else _NO_MODEL
-    if surrogate is None or answer.response is None:
+    answer = surrogate.answer(structure, [shaking])[0]
+    if answer.response is None:
         notice = f"{answer.refusal} The finite-element engine ran instead."
         try:
             report = simulation_report(building, shaking=shaking, settings=settings, progress=progress)
@@ -122,8 +122,9 @@ def _report(
         "seed": about["seed"],
         "model": about,
     }
+    network = "general network" if surrogate.facts["building"] == ANY_BUILDING else "network"
     line = (
-        f"From the network. At this drift, {CONFIDENCE:.0%} of its validation runs had histories within "
-        f"{answer.error:.1%} of the truth."
+        f"From the {network}. Its validation puts the histories within {answer.error:.1%} of the truth in "
+        f"{CONFIDENCE:.0%} of runs like this."
     )
     return Report(summary, report.files, [*report.display, line])

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from structsolve.api.records import load_motions, load_shakings
 from structsolve.api.simulate import sa_period
 from structsolve.batch.pool import Pool
@@ -16,21 +18,23 @@ from structsolve.inputs.records import RecordOptions
 from structsolve.learning.device import choose_device
 from structsolve.mechanics.nonlinear.clock import analysis_ground
 from structsolve.model.accuracy import Assessment
-from structsolve.model.errors import InputError
+from structsolve.model.errors import InputError, NoAnswerError
 from structsolve.model.motion import Scaling
 from structsolve.model.report import Report
 from structsolve.model.structure import Structure
 from structsolve.report.accuracy_tables import accuracy_display, accuracy_files
 from structsolve.report.loss import loss_files
 from structsolve.seismic import runs
+from structsolve.seismic.blank import blank_model
 from structsolve.seismic.cases import Case, Run, simulate_cases
 from structsolve.seismic.dataset import Sizes, measured_dataset, simulated_dataset
 from structsolve.seismic.graph import building_graph
+from structsolve.seismic.library import find_surrogate
 from structsolve.seismic.modal import ModalModel
 from structsolve.seismic.scoring import summarise
 from structsolve.seismic.sensors import Observation, measured_cases
-from structsolve.seismic.surrogate import Design, Surrogate, find_surrogate, load_surrogate
-from structsolve.seismic.training import Recipe, Stage, Training, blank_model, silent, train_model
+from structsolve.seismic.surrogate import Design, Surrogate
+from structsolve.seismic.training import Recipe, Stage, Training, silent, train_model
 
 MODEL_FILE = "model.safetensors"
 
@@ -97,11 +101,20 @@ def train_surrogate(building: Path | str, place: Workplace | None = None, **choi
     """Train and test a model. Only the cache is written. The `choices` are those of `TrainingOptions`."""
     options, place, structure = TrainingOptions(**choices), place or Workplace(), load_building(building)
     choose_device(options.device)  # refuses a missing GPU before the simulations, not after them
-    start = load_surrogate(options.start) if options.start else None
-    if start and start.design.architecture != "default":
+    start = find_surrogate(structure, options.start) if options.start else None
+    design = start.design if start else Design(options.architecture, options.size)
+    if start and design.architecture == "paper":
         raise InputError("--start takes a model of the default architecture.", file=options.start)
     observation = _observation(structure, options)
-    blank = blank_model(structure, Design(options.architecture, options.size), Path(building).stem)
+    blank = blank_model(structure, design, Path(building).stem)
+    if start and design.architecture == "general" and start.misfit(blank.graph):
+        raise InputError(
+            "This model was fitted to another building. Use `--start general`.", file=options.start
+        )
+    if np.isnan(blank.weights.get("traits", 0.0)).any():
+        raise NoAnswerError(
+            "The building cannot be pushed to the drifts that --start general reads. Leave that out."
+        )
     if options.histories:
         cases = measured_cases(blank.system, blank.dt, read_histories(options.histories, structure))
         data = measured_dataset(cases, update=bool(start and not start.misfit(blank.graph)))
@@ -170,8 +183,6 @@ def evaluate_surrogate(
     if ((ladder or histories) and (scaling != Scaling() or direction != "x")) or (ladder and histories):
         raise InputError("--ladder, --split and --histories set the shaking themselves. Leave out the rest.")
     surrogate = find_surrogate(structure, model)
-    if surrogate is None:
-        raise InputError("No bundled model fits this building. Run `seismic train` on it, then give --model.")
     if misfit := surrogate.misfit(building_graph(structure)):
         raise InputError(f"{misfit} Train one for this building.", file=model)
     dt, quiet = surrogate.dt, surrogate.quiet

@@ -34,6 +34,10 @@ class ModelFile:
     metadata: Mapping[str, Any]
     arrays: Mapping[str, np.ndarray]
 
+    def group(self, prefix: str) -> dict[str, np.ndarray]:
+        """Return the arrays whose names start with `prefix`, under the rest of their names."""
+        return {name.removeprefix(prefix): a for name, a in self.arrays.items() if name.startswith(prefix)}
+
     def to_bytes(self) -> bytes:
         """Return the file's bytes; equal content gives equal bytes."""
         arrays = {name: np.asarray(array, order="C") for name, array in self.arrays.items()}

@@ -14,6 +14,7 @@ class Score:
         history: 1 − ‖predicted − true‖₂ / ‖true‖₂ on every joint's ux and uy, relative to the ground.
         with_ground: The same on total displacement, which flatters any model.
         peak_drift: 1 − mean |predicted / true − 1| over the storeys, in the shaken directions.
+        peak_sway: The same for the floors' peak displacements.
         peak_acceleration: The same for the floors' peak absolute accelerations.
         twist: As `history`, on the floors' rotation alone.
         vertical: As `history`, on the joints' uz.
@@ -31,6 +32,7 @@ class Score:
     history: float
     with_ground: float
     peak_drift: float
+    peak_sway: float
     peak_acceleration: float
     twist: float
     vertical: float

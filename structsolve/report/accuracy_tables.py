@@ -15,6 +15,7 @@ _SHOWN = {
     "worst_history": "  worst run",
     "with_ground": "  with the ground's motion added",
     "peak_drift": "peak drifts",
+    "peak_sway": "peak floor displacements",
     "peak_acceleration": "peak floor accelerations",
     "twist": "floor twist",
     "vertical": "vertical motion of joints",
@@ -28,7 +29,7 @@ def accuracy_files(assessment: Assessment) -> dict[str, bytes]:
     def column(name: str) -> list[Any]:
         return [getattr(score, name) for score in scores]
 
-    measures = ("history", "with_ground", "peak_drift", "peak_acceleration", "twist", "vertical")
+    measures = ("history", "with_ground", "peak_drift", "peak_sway", "peak_acceleration", "twist", "vertical")
     runs = {
         "run": column("name"),
         **{name: column(name) for name in ("earthquake", "direction", "status")},
@@ -39,10 +40,10 @@ def accuracy_files(assessment: Assessment) -> dict[str, bytes]:
         "declined": column("refusal"),
     }
     drifts = np.concatenate(column("drifts"), axis=1)
-    storeys = len(drifts[0]) // len(scores)
+    storeys = [len(score.drifts[0]) for score in scores]
     profiles = {
-        "run": [name for name in column("name") for _ in range(storeys)],
-        "storey": np.tile(np.arange(storeys) + 1, len(scores)),
+        "run": np.repeat(column("name"), storeys).tolist(),
+        "storey": np.concatenate([np.arange(count) + 1 for count in storeys]),
         **{
             f"{source}_drift_{axis} [-]": drifts[i, :, j]
             for j, axis in enumerate("xy")

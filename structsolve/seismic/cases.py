@@ -25,7 +25,7 @@ OUT_OF_PLANE = slice(2, 5)
 
 _KIND, _VERSION = "simulated history", 1
 _SNAPSHOTS = 32
-_ROUGH_PRECISION = 1e-7
+ROUGH_PRECISION = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ def simulate_cases(
             + run.ground.astype(np.float32).tobytes()
         )
         paths.append(cache / f"{hashlib.sha256(key).hexdigest()[:32]}.safetensors")
-    saved = [_cached(path) for path in paths]
+    saved = [cached(path, _KIND, _VERSION) for path in paths]
     missing = [index for index, entry in enumerate(saved) if entry is None]
     work = partial(_simulate, _Shared(building, structure), dt)
     for done, (position, entry) in enumerate(mapper(work, [runs[index] for index in missing]), 1):
@@ -114,9 +114,10 @@ def simulate_cases(
     ]
 
 
-def _cached(path: Path) -> ModelFile | None:
+def cached(path: Path, kind: str, version: int) -> ModelFile | None:
+    """Return an entry of the cache, if it has a sound one."""
     try:
-        return read_model_file(path, _KIND, _VERSION)
+        return read_model_file(path, kind, version)
     except InputError:
         return None  # missing or damaged: simulate it again
 
@@ -133,7 +134,7 @@ class _Shared:
 def _engine(building: _Shared, rough: bool) -> tuple[Any, np.ndarray]:
     from structsolve.mechanics.nonlinear.engine import PRECISION, Engine
 
-    engine = Engine(building.structure, _ROUGH_PRECISION if rough else PRECISION)
+    engine = Engine(building.structure, ROUGH_PRECISION if rough else PRECISION)
     return engine, np.argsort(building_graph(building.structure).rank)
 
 

@@ -61,7 +61,7 @@ def simulated_dataset(
 
     def motions(part: int, count: int, longest: float) -> list[Motion]:
         own = runs.in_turn([m for m in recorded[0] if (m.earthquake in held) == (part == _VALIDATION)])
-        return [*own, *runs.generated(seed, part, count - len(own), longest)]
+        return [*own, *runs.generated(seed, part, range(count - len(own)), longest)]
 
     training = runs.learning_runs(
         linear, motions(_TRAINING, sizes.training, 2 * seconds), sizes.training, seconds
@@ -69,7 +69,7 @@ def simulated_dataset(
     validation = runs.validation_runs(
         linear, motions(_VALIDATION, sizes.validation, 3 * seconds), sizes.validation, seconds
     )
-    tested = recorded[1] or runs.generated(seed, _TEST, sizes.test or 24, 3 * seconds)
+    tested = recorded[1] or runs.generated(seed, _TEST, range(sizes.test or 24), 3 * seconds)
     cases = simulate([*training, *validation, *runs.ladder(linear, tested, quiet)[: sizes.test]])
     first, second = len(training), len(training) + len(validation)
     source = f"finite elements under {'recorded' if recorded[0] else 'generated'} motions"

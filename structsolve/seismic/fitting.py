@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -24,6 +25,7 @@ from structsolve.seismic.network.lanes import LANES
 from structsolve.seismic.network.paper import PaperNetwork
 
 _CORE_RATE, _CALIBRATION_RATE, _CORRECTION_RATE, _PAPER_RATE = 2e-2, 1e-2, 2e-3, 5e-3
+_FURTHER_RATE = 5e-3
 _VALIDATIONS, _ROWS, _WARM_UP = 10, 200, 40
 _PAPER_STEPS = 2048  # the paper's computing length
 _PAPER_BATCH = {"cuda": 256, "cpu": 8}
@@ -35,6 +37,26 @@ class _CarefulPlan(Plan):
 
     def rate_factor(self, step: int, share: float, plateaus: int) -> float:
         return min(super().rate_factor(step, share, plateaus), (step + 1) / _WARM_UP)
+
+
+def soap_plan(steps: int, rate: float, seed: int) -> Plan:
+    """Return the plan that trains a core."""
+    every = {"record_every": max(1, steps // _ROWS), "validate_every": max(1, steps // _VALIDATIONS)}
+    return _CarefulPlan(steps, rate, "cosine", clip_norm=1.0, seed=seed, optimizer="soap", **every)
+
+
+def checkpoint_for(
+    folder: Path | None, network: torch.nn.Module, plan: Plan, cases: Sequence[Case]
+) -> Checkpoint | None:
+    """Name a checkpoint after the first weights, the plan and the data: only that run resumes it."""
+    if folder is None:
+        return None
+    digest = hashlib.sha256(repr(plan).encode())
+    for array in weights_of(network).values():
+        digest.update(array.tobytes())
+    for case in cases:
+        digest.update(case.floors.tobytes() + case.accelerations.tobytes())
+    return Checkpoint(folder / f"checkpoint-{digest.hexdigest()[:16]}.safetensors")
 
 
 @dataclass(frozen=True)
@@ -55,27 +77,10 @@ class Lesson:
     folder: Path | None = None
 
     def plan(self, steps: int, rate: float) -> Plan:
-        return _CarefulPlan(
-            steps,
-            rate,
-            "cosine",
-            clip_norm=1.0,
-            record_every=max(1, steps // _ROWS),
-            validate_every=max(1, steps // _VALIDATIONS),
-            seed=self.seed,
-            optimizer="soap",
-        )
+        return soap_plan(steps, rate, self.seed)
 
     def checkpoint(self, network: torch.nn.Module, plan: Plan) -> Checkpoint | None:
-        """Name a checkpoint after the first weights, the plan and the data: only that run resumes it."""
-        if self.folder is None:
-            return None
-        digest = hashlib.sha256(repr(plan).encode())
-        for array in weights_of(network).values():
-            digest.update(array.tobytes())
-        for case in (*self.training, *self.validation):
-            digest.update(case.floors.tobytes() + case.accelerations.tobytes())
-        return Checkpoint(self.folder / f"checkpoint-{digest.hexdigest()[:16]}.safetensors")
+        return checkpoint_for(self.folder, network, plan, [*self.training, *self.validation])
 
     def draw(self, random: np.random.Generator, count: int) -> np.ndarray:
         return random.permutation(len(self.training))[:count]
@@ -101,6 +106,11 @@ def fit_core(network: HybridNetwork, lesson: Lesson, steps: int, progress: Progr
             return _fit_through(network, network, lesson, lesson.plan(steps, rate), progress)
         load_weights(network, first)
     return _fit_through(network, network, lesson, lesson.plan(steps, _CORE_RATE / 10), progress)
+
+
+def fit_further(network: Any, lesson: Lesson, steps: int, progress: Progress | None = None) -> Outcome:
+    """Fit the general network to one building."""
+    return _fit_through(network, network, lesson, lesson.plan(steps, _FURTHER_RATE), progress)
 
 
 def fit_calibration(

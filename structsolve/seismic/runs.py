@@ -42,9 +42,9 @@ def hold_out(earthquakes: Sequence[str], share: float) -> set[str]:
     return held or set(sorted(names, key=earthquakes.count)[: len(names) > 1])
 
 
-def generated(seed: int, part: int, count: int, seconds: float | None) -> list[Motion]:
+def generated(seed: int, part: int, numbers: range, seconds: float | None) -> list[Motion]:
     """Return simulated motions. Each `part` (training, validation, test) has a series of its own."""
-    return [generate_motion(3 * seed + part + 1000, index, max_duration=seconds) for index in range(count)]
+    return [generate_motion(3 * seed + part + 1000, index, max_duration=seconds) for index in numbers]
 
 
 def run_seconds(linear: ModalModel) -> float:
@@ -52,14 +52,16 @@ def run_seconds(linear: ModalModel) -> float:
     return float(np.clip(round(_PERIODS_A_RUN * linear.system.periods.max()), _SHORTEST, _LONGEST))
 
 
-def learning_runs(linear: ModalModel, motions: Sequence[Motion], count: int, seconds: float) -> list[Run]:
+def learning_runs(
+    linear: ModalModel, motions: Sequence[Motion], count: int, seconds: float, first: int = 0
+) -> list[Run]:
     """Return runs from barely felt to near collapse: along x, along y, and half of them along both.
 
     Motions are used in turn, cut to their strongest `seconds`. Asking for more runs keeps the first ones,
-    so the cache still serves.
+    so the cache still serves. `first` skips that many.
     """
     steps, runs = round(seconds / linear.dt), []
-    for index in range(count):
+    for index in range(first, first + count):
         motion, other = motions[index % len(motions)], motions[index // 2 % len(motions) - (index == 0)]
         axis, both = (index + index // len(motions)) % 2, index % 4 in (1, 2)
         ground = np.zeros((steps, 2))
@@ -101,14 +103,20 @@ def in_turn(motions: Sequence[Motion]) -> list[Motion]:
     return [motions[index] for index in np.argsort(turns, kind="stable")]
 
 
-def ladder(linear: ModalModel, motions: Sequence[Motion], quiet: float) -> list[Run]:
+def ladder(
+    linear: ModalModel, motions: Sequence[Motion], quiet: float, rungs: range | None = None
+) -> list[Run]:
     """Return a test run for each whole record, from light shaking to well past yield.
 
     In turn they act along x, along y, and along x with the next record of the same earthquake along y. The
     scaling has no regard to any network. The first few runs already span the earthquakes and the range.
+
+    Args:
+        rungs: Takes these runs alone. Past the last record, the ladder goes on from the first.
     """
-    runs = []
-    for index, motion in enumerate(in_turn(motions)):
+    runs, ordered = [], in_turn(motions)
+    for index in range(len(motions)) if rungs is None else rungs:
+        motion = ordered[index % len(ordered)]
         kin = [other for other in motions if other.earthquake == motion.earthquake]
         x, y = ((motion, None), (None, motion), (motion, kin[(kin.index(motion) + 1) % len(kin)]))[index % 3]
         if x and y:

@@ -13,7 +13,7 @@ from structsolve.seismic.graph import BuildingGraph
 from structsolve.seismic.joints import JointModel
 
 STRONG_DRIFT = 0.01
-_MEASURES = ("history", "peak_drift", "with_ground", "peak_acceleration", "twist", "vertical")
+_MEASURES = ("history", "peak_drift", "peak_sway", "with_ground", "peak_acceleration", "twist", "vertical")
 
 
 class Scorer:
@@ -49,11 +49,13 @@ class Scorer:
             vertical = joints.histories(floors, steps=snapshot_steps(len(floors)))[:, :, 2]
             measures["vertical"] = _accuracy(vertical, case.snapshots[:, :, 0])
         if case.seen is None:
+            sways = [np.abs(u).max(axis=0).reshape(-1, 3)[:, :2] for u in (case.floors, floors)]
             moved = _ground_displacement(case.ground, self.dt) @ self.sway
             measures |= {
                 "history": _accuracy(floors @ self.norm, case.floors @ self.norm),
                 "with_ground": _accuracy((floors + moved) @ self.norm, (case.floors + moved) @ self.norm),
                 "peak_drift": 1 - np.abs(drifts[1][:, shaken] / drifts[0][:, shaken] - 1).mean(),
+                "peak_sway": 1 - np.abs(sways[1][:, shaken] / sways[0][:, shaken] - 1).mean(),
                 "peak_acceleration": 1 - np.abs(peaks[1][:, shaken] / peaks[0][:, shaken] - 1).mean(),
             }
             # A symmetric building barely twists, and an error relative to nothing means nothing.
@@ -70,7 +72,7 @@ class Scorer:
                     case.accelerations + ground @ case.seen[1],
                 )
             measures["history"] = _accuracy(found @ self.norm, true @ self.norm)
-        axis = int(np.square(case.ground).sum(axis=0).argmax())
+        roof = roof_freedom(case.ground)
         return Score(
             case.name,
             case.earthquake,
@@ -78,7 +80,7 @@ class Scorer:
             float(np.abs(case.ground).max() / GRAVITY),
             case.status,
             drifts=drifts,
-            roof=np.stack([case.floors[:, axis - 3], floors[:, axis - 3]]),
+            roof=np.stack([case.floors[:, roof], floors[:, roof]]),
             **{name: float(value) for name, value in measures.items()},  # type: ignore[arg-type]
         )
 
@@ -86,6 +88,11 @@ class Scorer:
 def direction_of(ground: np.ndarray) -> str:
     """Return "x", "y" or "xy" for a (steps, 2) ground motion."""
     return "".join(axis for axis, column in zip("xy", ground.T, strict=True) if column.any())
+
+
+def roof_freedom(ground: np.ndarray) -> int:
+    """Return the column of a history that holds the roof's sway along the stronger shaking."""
+    return int(np.square(ground).sum(axis=0).argmax()) - 3
 
 
 def summarise(scores: Sequence[Score]) -> dict[str, Any]:
@@ -96,6 +103,8 @@ def summarise(scores: Sequence[Score]) -> dict[str, Any]:
         return float(np.mean(values)) if values else None
 
     strong = [score for score in scores if score.true_drift > STRONG_DRIFT]
+    answered = [score for score in scores if score.refusal is None and np.isfinite(score.true_drift)]
+    close = [abs(score.predicted_drift / score.true_drift - 1) <= 0.15 for score in answered]
     worst = min(scores, key=lambda score: score.history)
     return {
         "runs": len(scores),
@@ -104,6 +113,7 @@ def summarise(scores: Sequence[Score]) -> dict[str, Any]:
         **{name: mean(name) for name in _MEASURES},
         "history_past_1%_drift": mean("history", strong),
         "answered": float(np.mean([score.refusal is None for score in scores])),
+        "answers_within_15%_of_largest_drift": float(np.mean(close)) if close else None,
         "within_estimate": float(np.mean([1 - score.history <= score.estimate for score in scores])),
         "worst_history": worst.history,
         "worst_run": worst.name,

@@ -6,17 +6,14 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from structsolve.inputs.examples import DATA
-from structsolve.learning.model_file import ModelFile, read_model_file
+from structsolve.learning.model_file import ModelFile
 from structsolve.mechanics.nonlinear.clock import analysis_ground
 from structsolve.model.accuracy import Assessment, Score
 from structsolve.model.building_response import Response
-from structsolve.model.errors import InputError
 from structsolve.model.motion import GRAVITY, Shaking
 from structsolve.model.structure import Structure
 from structsolve.seismic.cases import Case
@@ -24,19 +21,19 @@ from structsolve.seismic.floor_system import FloorSystem
 from structsolve.seismic.graph import BuildingGraph, building_graph
 from structsolve.seismic.joints import JointModel
 from structsolve.seismic.modal import ModalModel
-from structsolve.seismic.scoring import Scorer, direction_of
+from structsolve.seismic.scoring import Scorer, direction_of, roof_freedom
 from structsolve.seismic.stride import Stride
 from structsolve.seismic.validity import Validity
 
 BLOCK = 16
 """The core integrates this many records in the time of one."""
 
-_KIND, _VERSION = "seismic model", 1
+KIND, VERSION = "seismic model", 1
 
 
 @dataclass(frozen=True)
 class Design:
-    """Which network: ``default`` or ``paper``, and the latter's size."""
+    """Which network: ``default``, ``general`` or ``paper``, and the last one's size."""
 
     architecture: str = "default"
     size: str = "S32"
@@ -47,6 +44,10 @@ class Design:
             from structsolve.seismic.network.paper import PaperNetwork
 
             return PaperNetwork(graph, stride.system, stride.step, self.size)
+        if self.architecture == "general":
+            from structsolve.seismic.general.network import GeneralNetwork
+
+            return GeneralNetwork(stride)
         from structsolve.seismic.network.hybrid import HybridNetwork
 
         return HybridNetwork(graph, stride.system, stride.step, stride.count)
@@ -129,7 +130,8 @@ class Surrogate:
         drift = float(self.system.peak_drifts(floors).max())
         linear = ModalModel(self.system, self.dt).peak_drift(ground)
         pga_g = float(np.abs(ground).max() / GRAVITY)
-        return self.validity.refusal(direction_of(ground), pga_g, linear, drift), self.validity.error(drift)
+        error = self.validity.error(drift, floors[:, roof_freedom(ground)])
+        return self.validity.refusal(direction_of(ground), pga_g, linear, drift, error), error
 
     def misfit(self, graph: BuildingGraph) -> str | None:
         """Return how a building differs from the model's own, or None if it is the same."""
@@ -139,7 +141,7 @@ class Surrogate:
     def answer(self, structure: Structure, shakings: Sequence[Shaking]) -> list[Answer]:
         """Predict each shaking, or decline it. A batch is far faster than its runs one by one."""
         graph = building_graph(structure)
-        if misfit := self.misfit(graph):
+        if misfit := self.misfit(graph) or self.validity.objection:
             return [Answer(None, misfit)] * len(shakings)
         self.respond([np.zeros((4, 2))])  # loading the network is not solving
         started = time.perf_counter()
@@ -185,46 +187,17 @@ class Surrogate:
         }
         metadata = {name: getattr(self, name) for name in ("dt", "quiet", "baseline", "facts")}
         metadata |= {"design": asdict(self.design), "validity": asdict(self.validity)}
-        return ModelFile(_KIND, _VERSION, metadata, arrays)
+        return ModelFile(KIND, VERSION, metadata, arrays)
 
-
-def load_surrogate(path: Path | str) -> Surrogate:
-    """Read a model file. It imports no torch until it predicts."""
-    saved = read_model_file(model_path(path), _KIND, _VERSION)
-
-    def group(prefix: str) -> dict[str, np.ndarray]:
-        return {name.removeprefix(prefix): a for name, a in saved.arrays.items() if name.startswith(prefix)}
-
-    try:
-        metadata, system = dict(saved.metadata), FloorSystem(**group("system/"))
-        return Surrogate(
+    @classmethod
+    def from_file(cls, saved: ModelFile) -> Surrogate:
+        metadata, system = dict(saved.metadata), FloorSystem(**saved.group("system/"))
+        return cls(
             design=Design(**metadata.pop("design")),
             validity=Validity(**metadata.pop("validity")),
-            graph=BuildingGraph.from_arrays(group("graph/")),
+            graph=BuildingGraph.from_arrays(saved.group("graph/")),
             system=system,
-            weights=group("network/"),
-            joints=JointModel(system, **group("joints/")),
+            weights=saved.group("network/"),
+            joints=JointModel(system, **saved.group("joints/")),
             **metadata,
         )
-    except (KeyError, TypeError) as error:
-        raise InputError("This seismic model is incomplete. Train it again.", file=path) from error
-
-
-def bundled_models() -> dict[str, Path]:
-    """Return the model files that ship with the package, by their buildings' names."""
-    return {path.stem.removeprefix("seismic_"): path for path in sorted(DATA.glob("seismic_*.safetensors"))}
-
-
-def model_path(name: Path | str) -> Path:
-    """Return a model's file: the one given, or the bundled one if it is a building's name such as office4."""
-    return Path(name) if Path(name).is_file() else bundled_models().get(str(name), Path(name))
-
-
-def find_surrogate(structure: Structure, path: Path | str | None = None) -> Surrogate | None:
-    """Return the model at `path`, or without one the bundled model for this building, if there is one."""
-    if path is not None:
-        return load_surrogate(path)
-    graph = building_graph(structure)
-    return next(
-        (model for model in map(load_surrogate, bundled_models().values()) if not model.misfit(graph)), None
-    )

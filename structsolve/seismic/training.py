@@ -11,27 +11,22 @@ import numpy as np
 from structsolve.learning.device import choose_device, seed_torch
 from structsolve.learning.trainer import Outcome
 from structsolve.learning.weights import load_weights, weights_of
-from structsolve.mechanics.nonlinear import ENGINE_VERSION
 from structsolve.model.accuracy import Assessment
-from structsolve.model.building import building_of
 from structsolve.model.history import LossHistory
 from structsolve.model.report import Progress
-from structsolve.model.structure import Structure
 from structsolve.seismic import fitting
 from structsolve.seismic.dataset import Dataset
-from structsolve.seismic.floor_system import FloorSystem
-from structsolve.seismic.graph import building_graph
 from structsolve.seismic.joints import JointModel
 from structsolve.seismic.modal import ModalModel
 from structsolve.seismic.scoring import summarise
 from structsolve.seismic.sensors import Observation
-from structsolve.seismic.surrogate import Design, Surrogate
+from structsolve.seismic.surrogate import Surrogate
 from structsolve.seismic.validity import Validity
 
 Stage = Callable[[str], AbstractContextManager[Progress | None]]
 """Opens a display of progress for a named stage of work."""
 
-_STEPS, _CALIBRATION_STEPS = 1500, 150
+_STEPS, _FURTHER_STEPS, _CALIBRATION_STEPS = 1500, 300, 150
 _CORRECTION_SHARE = 0.1
 
 
@@ -66,23 +61,6 @@ class Training:
     model: Surrogate
     losses: Mapping[str, LossHistory]
     assessment: Assessment | None
-
-
-def blank_model(structure: Structure, design: Design, name: str) -> Surrogate:
-    """Return what mechanics gives before any training. The building stands as gravity leaves it."""
-    from structsolve.mechanics.nonlinear.engine import Engine
-
-    engine, graph = Engine(structure), building_graph(structure)
-    settled = engine.settled_model()
-    system = FloorSystem.of(building_of(structure), settled)
-    joints = JointModel.fit(system, settled.recovery[np.argsort(graph.rank)], ())
-    facts = {
-        "building": name,
-        "engine_version": ENGINE_VERSION,
-    }
-    return Surrogate(
-        design, graph.canonical(), system, engine.dt, engine.quiet, {}, joints, (1, 1, 1), Validity(), facts
-    )
 
 
 def train_model(blank: Surrogate, data: Dataset, recipe: Recipe, stage: Stage = silent) -> Training:
@@ -151,6 +129,8 @@ def _fit(
         stages = [("network", fitting.fit_paper, steps or _STEPS)]
     elif update and not lesson.validation:
         stages = [("calibration", fitting.fit_calibration, steps or _CALIBRATION_STEPS)]
+    elif blank.design.architecture == "general":
+        stages = [("core", fitting.fit_further, steps or _FURTHER_STEPS)]
     else:
         steps = steps or _STEPS
         stages = [("core", fitting.fit_core, steps)]

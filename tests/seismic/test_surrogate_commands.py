@@ -22,7 +22,7 @@ from structsolve.model.motion import Scaling
 from structsolve.seismic import cases
 from structsolve.seismic.graph import building_graph
 from structsolve.seismic.graph_inverse import rebuild_structure
-from structsolve.seismic.surrogate import load_surrogate
+from structsolve.seismic.library import load_surrogate
 from tests.seismic.test_surrogate_graph import renumbered
 
 BUILDING = """\

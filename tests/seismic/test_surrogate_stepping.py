@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from structsolve.seismic.floor_system import FloorSystem
+from structsolve.seismic.network.cells import Cells
 from structsolve.seismic.network.core import HystereticCore
 from structsolve.seismic.network.stepping import LIMIT
 
@@ -49,9 +50,13 @@ def plain_torch(integrator, ground, solve, weights, bias):
     return torch.stack(motion).permute(1, 3, 0, 2)
 
 
+def untrained_core(system, codes):
+    return HystereticCore(system, DT, Cells(4 * system.floors, codes, 0.0))
+
+
 def test_compiled_loop_and_adjoint_match_autograd():
     torch.manual_seed(0)
-    core = HystereticCore(shear_building()[0], DT, codes=2)
+    core = untrained_core(shear_building()[0], codes=2)
     for parameter in core.parameters():
         parameter.data += 0.02 * torch.randn_like(parameter)
     # 18 records fill one block of lanes and start another; the shaking yields most springs.
@@ -74,7 +79,7 @@ def test_compiled_loop_and_adjoint_match_autograd():
 
 def test_elastic_cells_give_newmarks_linear_response():
     system, stiffness = shear_building()
-    core = HystereticCore(system, DT, codes=1)
+    core = untrained_core(system, codes=1)
     core.cells.shared[-1].data[:] = 0
     core.cells.shared[-1].data[0, 0] = 4  # the output's gain is a quarter
     ground = np.sin(np.arange(200)[:, None] * [0.2, 0.33])
@@ -102,7 +107,7 @@ def test_equivalent_lines_have_the_storeys_stiffness():
 
 def test_untrained_core_is_odd_and_rests_without_shaking():
     torch.manual_seed(1)
-    core = HystereticCore(shear_building()[0], DT, codes=1)
+    core = untrained_core(shear_building()[0], codes=1)
     core.cells.shared[-1].data += 0.01 * torch.randn_like(core.cells.shared[-1])
     ground = 6 * torch.sin(torch.arange(100)[:, None] * torch.tensor([0.2, 0.3]))
     push, pull, rest = core(torch.stack([ground, -ground, 0 * ground]), torch.zeros(8, 1))[0].detach()

@@ -52,7 +52,7 @@ def predict(
     from structsolve.api.surrogate_prediction import prediction_job
     from structsolve.inputs.records import RecordOptions
     from structsolve.model.motion import Scaling
-    from structsolve.seismic.surrogate import model_path
+    from structsolve.seismic.library import model_path
 
     settings = Simulation(joints=tuple(joint or ()), all_joints=not no_joints, plots=run.plots)
     options, scaling = RecordOptions(dt, unit, channel, layout), Scaling(pga, sa, period, scale)

@@ -1,4 +1,4 @@
-"""`structsolve seismic train` and `structsolve seismic evaluate`."""
+"""`structsolve seismic train`, `train-general` and `evaluate`."""
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
@@ -50,7 +50,7 @@ def train(
     ] = None,
     histories: _Histories = None,
     start: Annotated[
-        Path | None, _option("A model to update, or another building's to start from.", metavar="MODEL")
+        Path | None, _option("A model to update, or to start from, such as `general`.", metavar="MODEL")
     ] = None,
     architecture: Annotated[
         _Architecture, _option("The hybrid network, or the paper's.")
@@ -105,6 +105,32 @@ def train(
     if start and start.resolve().parent in [(run.out / path.stem / "train").resolve() for path in buildings]:
         raise InputError("The new model would replace this one. Choose another --out.", file=start)
     _execute(run, "train", buildings, cache, work)
+
+
+@seismic.command("train-general")
+@with_run
+def train_general(
+    run: Run,
+    buildings: Annotated[int, _option("Generated buildings to learn from.", min=4, max=20_000)] = 1050,
+    records: Annotated[
+        Path | None, _option("Records for the test; by default generated ones.", metavar="DIR")
+    ] = None,
+    steps: Annotated[int | None, _option("Training steps; by default 12,000.", min=1, max=10**7)] = None,
+    seed: Annotated[int, _option("Of the buildings, weights and motions.", min=0, max=10**9)] = 0,
+    cache: _Cache = None,
+) -> None:
+    """Train one network on many generated buildings, and test it on others."""
+    from structsolve.api.general_training import general_report
+    from structsolve.api.surrogate_training import Workplace
+
+    place = Workplace(cache or run.out / "cache", run.pool, run.progress)
+
+    def report() -> Report:
+        return general_report(
+            place, buildings=buildings, records=records, steps=steps, seed=seed, plots=run.plots
+        )
+
+    run.execute([Job("seismic train-general", (), Path("general", "train"), report)])
 
 
 @seismic.command()

@@ -24,6 +24,8 @@ from structsolve.model.structure import Structure
 PRECISION = 1e-9
 _STRETCH = 128  # steps between looks at the drifts
 _JACK = 30.0  # the stiffness of a pushover's jack, over the building's
+_FLOOR_JACK = 1000.0  # that of a jack on one freedom of a floor, over that freedom's
+_UNDAMPED = (0.0, 0.0)
 
 
 class Engine(Solver):
@@ -92,26 +94,53 @@ class Engine(Solver):
             np.outer(factors, forces).reshape(shape), motions.reshape(shape), len(motions) > steps
         )
 
+    def resistance(self, path: np.ndarray) -> np.ndarray:
+        """Return the static forces that hold the floors at each of (steps, 3F) displacements in turn.
+
+        They are NaN from the first that cannot be reached.
+        """
+        # In a unit time step from rest, a mass m resists as a spring of 4m: the jack on each freedom.
+        jacks, split = _FLOOR_JACK * self.linear.stiffness.diagonal(), self.system.joint_size
+        step, now = self._at_rest(1.0, _UNDAMPED, jacks / 4)
+        forces, reached = np.full(path.shape, np.nan), np.empty((1, self.system.size))
+        for row, target in enumerate(path):
+            travel = target - (now.unknowns - self._settled)[split:]
+            loads, accelerations = np.tile([*(jacks * travel), 1.0], (2, 1)), np.empty((1, len(jacks)))
+            now.velocity[:] = now.acceleration[:] = now.pace[:] = 0
+            now.kinetic[0] = travel @ self.linear.stiffness @ travel
+            done = march(self._blocks, self._state, self._skyline, step, now, loads, reached, accelerations)
+            if not done or step.counts[HALVINGS]:  # half steps would overshoot
+                break
+            forces[row] = loads[0, :-1] - now.mass * accelerations[0]
+        return forces
+
     def _stretches(self, ground: np.ndarray, dt: float, joints: bool) -> Iterator[Stretch]:
         loads = np.ones((len(ground), len(self.linear.mass) + 1))
         loads[:, :-1] = -ground @ (np.tile(np.eye(3)[:2], len(self.building.floors)) * self.linear.mass)
         return self._march(loads, dt)
 
-    def _march(
-        self, loads: np.ndarray, dt: float | None = None, spring: np.ndarray | None = None
-    ) -> Iterator[Stretch]:
-        """Follow the rows of `loads` from the saved state: in time, or statically if there is no `dt`."""
+    def _at_rest(
+        self, dt: float, rayleigh: tuple[float, float], mass: np.ndarray, spring: np.ndarray | None = None
+    ) -> tuple[Step, Dynamics]:
+        """Go back to the saved state, and return the arrays of a new run."""
         for array, saved in zip(self._state, self._saved, strict=True):
             array[...] = saved
-        size, count = self.system.size, len(self.linear.mass)
+        size, count = self.system.size, len(mass)
         load, inertia, no_spring = np.zeros((3, count))
         move, residual, guided, search, product = aligned(5, padded(size))
         floor_terms = load, inertia, no_spring if spring is None else spring
         step = Step(np.zeros(size), *floor_terms, move, residual, guided, search, product, np.zeros(2, int))
         step.counts[STALENESS] = STALE
-        rayleigh, mass = (self.linear.rayleigh, self.linear.mass) if dt else ((0.0, 0.0), np.zeros(count))
-        at_rest = np.zeros(count), np.zeros(count), np.zeros((2, size)), np.zeros(1)
-        now = Dynamics(float(dt or 1), rayleigh, self.precision, mass, self._settled.copy(), *at_rest)
+        still = np.zeros(count), np.zeros(count), np.zeros((2, size)), np.zeros(1)
+        return step, Dynamics(dt, rayleigh, self.precision, mass, self._settled.copy(), *still)
+
+    def _march(
+        self, loads: np.ndarray, dt: float | None = None, spring: np.ndarray | None = None
+    ) -> Iterator[Stretch]:
+        """Follow the rows of `loads` from the saved state: in time, or statically if there is no `dt`."""
+        size, count = self.system.size, len(self.linear.mass)
+        rayleigh, mass = (self.linear.rayleigh, self.linear.mass) if dt else (_UNDAMPED, np.zeros(count))
+        step, now = self._at_rest(float(dt or 1), rayleigh, mass, spring)
         for start in range(0, len(loads) - 1, _STRETCH):
             rows = loads[start : start + _STRETCH + 1]
             unknowns, accelerations = np.empty((len(rows) - 1, size)), np.empty((len(rows) - 1, count))

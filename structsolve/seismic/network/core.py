@@ -35,9 +35,7 @@ class HystereticCore(nn.Module):
     displacement, and K makes the step implicit, so that a step needs no iteration.
     """
 
-    def __init__(
-        self, system: FloorSystem, dt: float, codes: int, stride: int = 1, asymmetry: float = 0.0
-    ) -> None:
+    def __init__(self, system: FloorSystem, dt: float, cells: Cells, stride: int = 1) -> None:
         super().__init__()
         self.dt = dt
         n = len(system.mass)
@@ -45,7 +43,7 @@ class HystereticCore(nn.Module):
         length = np.sqrt(system.mass[0::3].sum())
         positions, stiffness = system.equivalent_lines()
         lines = system.drift_map(positions) @ system.modes * (length / UNIT_DRIFT)
-        self.cells = Cells(4 * system.floors, codes, asymmetry)
+        self.cells = cells
         self.integrator = Integrator(dt, _gather(lines, system.periods), self.cells.table)
         self.changes = nn.ParameterDict({name: torch.zeros(n, n) for name in _LINEAR_GAINS})
         self.calibration = Calibration()
@@ -64,17 +62,19 @@ class HystereticCore(nn.Module):
             self.register_buffer(name, torch.tensor(value), persistent=False)
         self.register_buffer("to_floors", torch.tensor(system.modes.T * length).float(), persistent=False)
 
-    def forward(self, ground: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, ground: Tensor, codes: Tensor, strength: Tensor | float = 1.0) -> tuple[Tensor, Tensor]:
         """Return the floors' displacement and acceleration relative to the ground, (records, steps, 3F).
 
         Args:
             ground: (records, steps, 2) m/s².
             codes: (4F, codes), in the order storey, direction, side.
+            strength: (4F,) stretches each cell's hysteresis at the same stiffness.
         """
         stiffness, drift = (
             logarithms.exp().repeat_interleave(2).repeat(len(codes) // 4)
             for logarithms in (self.calibration.stiffness, self.calibration.drift)
         )
+        drift = drift * strength
         cells = self.cells(codes, 1 / drift, stiffness * drift)
         predicted, acceleration = self.integrator(ground, self._solve(), *cells)
         to_floors = self.get_buffer("to_floors")

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from structsolve.seismic.floor_system import FloorSystem
 from structsolve.seismic.graph import BuildingGraph
+from structsolve.seismic.network.cells import Cells
 from structsolve.seismic.network.core import HystereticCore
 from structsolve.seismic.network.correction import Correction
 from structsolve.seismic.network.hgin import Hgin
@@ -30,7 +31,7 @@ class HybridNetwork(nn.Module):
         self.from_place = nn.Linear(self.get_buffer("places").shape[1], _CODES, bias=False)
         # A brace buckles one way only, and a wall at one end of a frame rocks unevenly.
         asymmetry = 0.25 if {"brace", "wall"} & set(self.hgin.kinds) else 0.03
-        self.core = HystereticCore(system, dt, _CODES, stride, asymmetry)
+        self.core = HystereticCore(system, dt, Cells(4 * system.floors, _CODES, asymmetry), stride)
         self.correction = Correction(system, dt, 4 * _CODES, _WIDTH)
         self.register_buffer("corrects", torch.tensor(False))
 

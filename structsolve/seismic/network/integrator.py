@@ -9,6 +9,8 @@ from torch import Tensor
 from structsolve.seismic.network.lanes import LANES
 from structsolve.seismic.network.stepping import step_backward, step_forward
 
+_spare_tapes: list[Tensor] = []
+
 
 class Integrator:
     """Runs `stepping` on the CPU for any number of records. That module explains the arguments."""
@@ -17,7 +19,6 @@ class Integrator:
         self.dt = np.float32(dt)
         self.gather = np.ascontiguousarray(gather, dtype=np.float32)
         self.layers = layers
-        self._spare: list[Tensor] = []
 
     def __call__(self, ground: Tensor, solve: Tensor, weights: Tensor, bias: Tensor) -> Tensor:
         """Return the predicted displacement and the acceleration, (2, records, steps, n).
@@ -33,13 +34,11 @@ class Integrator:
         blocks = [_Steps.apply(self, block, *parts) for block in ground.cpu().split(LANES)]
         return (blocks[0] if len(blocks) == 1 else torch.cat(blocks, dim=1)).to(ground.device)
 
-    def borrow(self, size: int) -> Tensor:
-        """Return a buffer. Tapes are reused, because mapping fresh memory takes longer than filling it."""
-        spare = self._spare.pop() if self._spare else torch.empty(0)
-        return spare if len(spare) >= size else torch.empty(size)
 
-    def give_back(self, buffer: Tensor) -> None:
-        self._spare.append(buffer)
+def _borrow(size: int) -> Tensor:
+    """Return a buffer. Tapes are reused, because mapping fresh memory takes longer than filling it."""
+    spare = _spare_tapes.pop() if _spare_tapes else torch.empty(0)
+    return spare if len(spare) >= size else torch.empty(size)
 
 
 def _zeros(*shape: int) -> np.ndarray:
@@ -54,7 +53,7 @@ class _Steps(torch.autograd.Function):
         training = any(ctx.needs_input_grad)
         kept = steps + 1 if training else 2
         sizes = [kept * cells * rows * LANES, kept * columns * LANES]
-        buffer = owner.borrow(sum(sizes)) if training else torch.empty(sum(sizes))
+        buffer = _borrow(sum(sizes)) if training else torch.empty(sum(sizes))
         tape, loads = buffer[: sum(sizes)].split(sizes)
         tape, loads = tape.view(kept, cells, rows, LANES), loads.view(kept, columns, LANES)
         tape[0], loads[:, -LANES:] = 0, 0
@@ -63,7 +62,7 @@ class _Steps(torch.autograd.Function):
         biases = np.stack([bias, bias / np.sqrt(1 + bias * bias)])
         shared = (owner.dt, owner.gather, solve, owner.layers, weights, biases, tape.numpy(), loads.numpy())
         step_forward(lanes, *shared, _zeros(2, cells * rows, LANES), motion.numpy())
-        ctx.owner, ctx.buffer, ctx.shared = owner, buffer, shared
+        ctx.buffer, ctx.shared = buffer, shared
         return motion[..., :records].permute(1, 3, 0, 2).contiguous()
 
     @staticmethod
@@ -75,7 +74,7 @@ class _Steps(torch.autograd.Function):
         d_solve, d_weights, d_bias = _zeros(solve.size), _zeros(*weights.shape), _zeros(cells, rows, LANES)
         scratch = _zeros(5, (cells + 1) * rows, LANES)
         step_backward(d_motion.numpy(), *ctx.shared, scratch, d_solve, d_weights, d_bias)
-        ctx.owner.give_back(ctx.buffer)
+        _spare_tapes.append(ctx.buffer)
         matrices = np.split(d_weights, layers[1:, 4], axis=1)
         heights = layers[:, 1:4].sum(axis=1)
         d_weights = np.hstack([_join_strips(m, height) for m, height in zip(matrices, heights, strict=True)])

@@ -1,0 +1,1 @@
+"""One model for many buildings (paper, section 5.4)."""
