@@ -31,7 +31,7 @@ LARGEST_PGA = 3.0  # g
 
 
 def peak_drifts(engine, floors):
-    """Return (F, 2) peak drifts, with NaN in a direction that moves under a twentieth as much as the other."""
+    """Return (F, 2) peak drifts, NaN in a direction that moves under a twentieth as much as the other."""
     drifts = np.abs(storey_drifts(engine.building, floors)).max(axis=(0, 3))
     return np.where(drifts.max(axis=0) > 0.05 * drifts.max(), drifts, np.nan)
 
@@ -98,15 +98,16 @@ def agree(structure, engine, shakings, cache, options):
         )
         rows.append((np.nanmax(peak_drifts(engine, theirs)), *errors, their_seconds, seconds))
         print(
-            "{:32} {:2} {:4.0f} s {:4.2f} g: drift {:.2%}, history {:.3%}, peak drifts {:.3%}, halving {:.2%}, "
-            "{:.0f} s against {:.2f} s".format(
+            "{:32} {:2} {:4.0f} s {:4.2f} g: drift {:.2%}, history {:.3%}, peak drifts {:.3%}, "
+            "halving {:.2%}, {:.0f} s against {:.2f} s".format(
                 shaking.name, shaking.direction, shaking.duration, shaking.pga_g, *rows[-1]
             ),
             flush=True,
         )
     table = np.array(rows)
     print(
-        f"{len(rows)} runs, drifts {table[:, 0].min():.1%} to {table[:, 0].max():.1%}, {sum(table[:, 0] > 0.02)} over 2%"
+        f"{len(rows)} runs, drifts {table[:, 0].min():.1%} to {table[:, 0].max():.1%}, "
+        f"{sum(table[:, 0] > 0.02)} over 2%"
     )
     print("Worst: history {:.3%}, peak drifts {:.3%}, halving {:.2%}".format(*table[:, 1:4].max(axis=0)))
     print(f"Processor time, OpenSees over built-in: {table[:, 4].sum() / table[:, 5].sum():.0f}x")
@@ -125,7 +126,8 @@ def survey(structure, engine, shakings, cache, options):
             unfinished.append((shaking, response))
     print(f"{dict(endings)} in {time.process_time() - started:.0f} s, with {halvings} halvings")
     print(
-        f"Finished runs: drifts {min(drifts):.3%} to {max(drifts):.1%}, {sum(np.array(drifts) > 0.02)} over 2%",
+        f"Finished runs: drifts {min(drifts):.3%} to {max(drifts):.1%}, "
+        f"{sum(np.array(drifts) > 0.02)} over 2%",
         flush=True,
     )
     for shaking, response in unfinished:
@@ -133,7 +135,8 @@ def survey(structure, engine, shakings, cache, options):
         theirs, status, _ = by_opensees(
             structure, cache / f"{shaking.name}-whole.npz", ground, response.substeps
         )
-        ends = f"{response.status} at {response.time[-1]:.2f} s; OpenSees {status} at {(len(theirs) - 1) * DT:.2f} s"
+        ends = f"{response.status} at {response.time[-1]:.2f} s; "
+        ends += f"OpenSees {status} at {(len(theirs) - 1) * DT:.2f} s"
         print(f"{shaking.name}: {ends}", flush=True)
 
 

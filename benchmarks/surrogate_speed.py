@@ -62,7 +62,8 @@ def main():
     )
     print(f"Built-in: {whole * steps:.2f} s a record, {whole * steps / network:.0f}x")
     print(
-        f"OpenSees: {opensees * steps:.0f} s a record, {opensees * steps / network:.0f}x (scaled by {share:.2f})"
+        f"OpenSees: {opensees * steps:.0f} s a record, {opensees * steps / network:.0f}x "
+        f"(scaled by {share:.2f})"
     )
 
     predict = [

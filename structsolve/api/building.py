@@ -34,7 +34,8 @@ def check_building(path: Path, *, plots: bool = True) -> Report:
     summary = {"method": "check", "kind": "building", **counts, "weight": weight, "force_unit": units.force}
     summary |= {"periods": linear.modes.periods, "rayleigh": linear.rayleigh}
     listed = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
-    line = f"{structure.title} is valid and no mechanism: {listed}. Its floors weigh {weight:,.6g} {units.force}."
+    line = f"{structure.title} is valid and no mechanism: {listed}. "
+    line += f"Its floors weigh {weight:,.6g} {units.force}."
     return Report(summary, files, [line, mode_display(linear.modes)])
 
 
@@ -78,8 +79,8 @@ def pushover_report(path: Path, *, direction: str = "x", drift: float = 0.03, pl
 
         files[f"{name}.png"] = pushover_picture(structure, push, axis)
     line = (
-        f"The largest base shear is {shears.max() / units.newtons:,.5g} {units.force}, {share:.1%} of the weight, "
-        f"at a roof drift of {roof[shears.argmax()]:.2%}."
+        f"The largest base shear is {shears.max() / units.newtons:,.5g} {units.force}, {share:.1%} "
+        f"of the weight, at a roof drift of {roof[shears.argmax()]:.2%}."
     )
     report = Report(summary, files, [line])
     if not push.converged:

@@ -63,7 +63,7 @@ def general_report(place: Workplace, *, plots: bool = True, **choices: Any) -> R
         "irregular": [test for test in tests if test[0].sample.irregularities],
         **{system: [test for test in tests if test[0].sample.system == system] for system in SYSTEMS},
     }
-    accuracy = {
+    accuracy: dict[str, Any] = {
         name: {
             "buildings": len(group),
             **{side: summarise(pooled(group, side)) for side in ("network", "linear")},

@@ -281,8 +281,9 @@ def _failure(structure: Structure, response: Response) -> str:
     )
     if response.status == "not converged":
         return (
-            f"The analysis did not converge at {when}, even in 1/256 of a step; by then {reached}. This is not "
-            "a collapse. Try a smaller --step or the other --engine, and look for very short or weak members."
+            f"The analysis did not converge at {when}, even in 1/256 of a step; by then {reached}. "
+            "This is not a collapse. Try a smaller --step or the other --engine, and look for very short or "
+            "weak members."
         )
     cause = reached if drifts.max() >= building.collapse_drift else "a joint lost its vertical support"
     return f"The building collapsed at {when}: {cause}. There is no finished history at this intensity."

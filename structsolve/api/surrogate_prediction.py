@@ -51,10 +51,13 @@ def predict_seismic(
         NoAnswerError: The building collapsed, or the engine did not converge.
     """
     structure = building if isinstance(building, Structure) else load_building(building)
-    period, shakings = sa_period(structure, scaling, direction), []
+    period = sa_period(structure, scaling, direction)
+    shakings: list[Shaking] = []
     for record in [records] if isinstance(records, str | Path | Shaking) else records:
-        given = isinstance(record, Shaking)
-        shakings += [record] if given else load_shakings([record], options, direction, scaling, period)  # type: ignore[list-item]
+        if isinstance(record, Shaking):
+            shakings.append(record)
+        else:
+            shakings += load_shakings([record], options, direction, scaling, period)
     answers = find_surrogate(structure, model).answer(structure, shakings)
     return [
         answer if answer.response else replace(answer, response=simulate(structure, shaking, joints=True))

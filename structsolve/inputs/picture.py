@@ -92,7 +92,7 @@ def _decoded(image: Image.Image) -> Picture:
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith(("I", "F")):
         image = image.convert("F")
-        peak = float(np.max(image)) or 1.0
+        peak = float(np.asarray(image).max()) or 1.0
         image = image.point(lambda value: value * (255 / peak))
     mode = "RGBA" if image.has_transparency_data else "RGB"
     if image.mode != mode:

@@ -1,6 +1,7 @@
 """The tables and the editable bridge file for a truss read from a picture."""
 
 import json
+from typing import Any
 
 import numpy as np
 
@@ -19,14 +20,14 @@ def reading_files(reading: TrussReading, plots: bool = True) -> dict[str, bytes]
         comment = f"A draft, to be corrected before use.\n{reading.refusal}"
     unit, scale = ("mm", reading.span * 1e3) if reading.span else ("span", 1.0)
     graph = {"joints": reading.joints.round(2).tolist(), "members": reading.members.tolist()}
-    joints = {
+    joints: dict[str, Any] = {
         "joint": reading.names,
         heading("x", unit): scale * reading.points[:, 0],
         heading("y", unit): scale * reading.points[:, 1],
         heading("column", "px"): reading.joints[:, 0],
         heading("row", "px"): reading.joints[:, 1],
     }
-    members = {
+    members: dict[str, Any] = {
         "member": truss.member_names,
         "group": bridge.groups,
         heading("length", unit): scale * truss.lengths,

@@ -106,8 +106,7 @@ def simulate_cases(
             run.name,
             run.earthquake,
             run.ground[: len(entry.arrays["floors"])],
-            **entry.arrays,
-            **entry.metadata,
+            **{**entry.arrays, **entry.metadata},
         )
         for run, entry in zip(runs, saved, strict=True)
         if entry is not None

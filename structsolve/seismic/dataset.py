@@ -94,4 +94,4 @@ def measured_dataset(cases: Sequence[Case], *, update: bool) -> Dataset:
     validation = runs.hold_out([name for name in earthquakes if name not in test], _VALIDATION_SHARE)
     training = set(earthquakes) - test - validation
     parts = ([case for case in cases if case.earthquake in names] for names in (training, validation, test))
-    return Dataset(*parts, source="the given histories")  # type: ignore[misc]
+    return Dataset(next(parts), next(parts), next(parts), "the given histories")

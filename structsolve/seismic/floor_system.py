@@ -99,7 +99,7 @@ class FloorSystem:
 
     def joint_norm(self, xyz: np.ndarray, floor: np.ndarray) -> np.ndarray:
         """Return a (3F, 3F) matrix R such that ‖u·R‖ is the norm of all these joints' ux and uy."""
-        return np.linalg.qr(self.joint_map(xyz, floor).reshape(2 * len(xyz), -1), mode="r").T
+        return np.transpose(np.linalg.qr(self.joint_map(xyz, floor).reshape(2 * len(xyz), -1), mode="r"))
 
     def equivalent_lines(self) -> tuple[np.ndarray, np.ndarray]:
         """Replace each storey by two frame lines along x and two along y that have its stiffness.

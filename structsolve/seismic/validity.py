@@ -76,7 +76,7 @@ class Validity:
 
     def error(self, drift: float, roof: np.ndarray) -> float:
         """Return the relative error of the history that nine runs in ten stay under, for a prediction."""
-        within = np.clip(np.nan_to_num(drift, nan=np.inf), *self.drift)
+        within = np.clip(np.nan_to_num(drift, nan=np.inf), self.drift[0], self.drift[1])
         return float(np.exp(np.polyval(self.error_curve, np.log(max(within, 1e-12))))) * exposure(roof, drift)
 
     def refusal(

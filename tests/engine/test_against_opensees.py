@@ -1,4 +1,4 @@
-"""The built-in engine against stored results of OpenSees, and against OpenSees itself where it is installed."""
+"""The built-in engine against stored results of OpenSees, and OpenSees itself where it is installed."""
 
 import sys
 

@@ -17,7 +17,7 @@ GROUND = shaking(9.0, 2.0)
 
 
 def skew(angle=0.0, order=(0, 1, 2, 3), shift=(0.0, 0.0)):
-    """Return a two-storey building with a wall and a brace, turned by `angle` degrees and listed in `order`."""
+    """Return two storeys with a wall and a brace, turned by `angle` degrees and listed in `order`."""
     turn = np.radians(angle)
     points = CORNERS @ np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]) + shift
     level = storey(

@@ -1,4 +1,4 @@
-"""Capacities, stiffness and linear response against hand calculation, which shares no code with the engine."""
+"""Capacities, stiffness and linear response against hand calculation, which shares no code with ours."""
 
 import math
 

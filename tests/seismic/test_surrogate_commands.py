@@ -32,7 +32,7 @@ materials:
   steel: {type: steel, fy: 400 MPa, E: 200 GPa}
 sections:
   column: {shape: rectangle, b: 0.4, h: 0.4, material: concrete, bars: {ratio: 0.02, cover: 0.05}}
-  beam: {shape: rectangle, b: 0.3, h: 0.5, material: concrete, bars: {top: 12 cm2, bottom: 9 cm2, cover: 0.05}}
+  beam: {shape: rectangle, b: 0.3, h: 0.5, bars: {top: 12 cm2, bottom: 9 cm2, cover: 0.05}}
 grid: {x: [0, 6], y: [0, 5]}
 storeys:
   - {repeat: 2, height: 4.5, columns: column, beams: beam, slab: 0.2, load: 8 kPa}

@@ -76,7 +76,8 @@ class Evidence:
             twins.append(values[net.TWIN].T * np.diag(view.to_picture)[:2] * net.TWIN_UNIT / net.STRIDE)
             weights.append(values[net.JOINT] / (2 * np.pi * net.JOINT_SPREAD**2 * len(self.views)))
         vote, weight, twin = np.concatenate(votes), np.concatenate(weights), np.concatenate(twins)
-        tree, free, found = KDTree(vote), weight.copy(), []
+        tree, free = KDTree(vote), weight.copy()
+        found: list[tuple[float, ...]] = []
         for seed in np.argsort(-weight):
             if free[seed] and len(found) < 4 * _MOST_JOINTS:
                 centre = vote[seed]

@@ -17,7 +17,7 @@ from structsolve.model.errors import InputError
 from structsolve.model.report import Report
 
 _Architecture = StrEnum("_Architecture", "default paper")
-_Size = StrEnum("_Size", {size: size for size in ("S16", "S32", "S64")})
+_Size = StrEnum("_Size", {"S16": "S16", "S32": "S32", "S64": "S64"})
 _Device = StrEnum("_Device", "auto cpu cuda")
 _Placement = StrEnum("_Placement", "random uniform low high")
 _Split = StrEnum("_Split", "train test")

@@ -106,5 +106,5 @@ def _modes(floors: Floors, stiffness: np.ndarray, *, loaded: bool) -> Modes:
 def _rayleigh(modes: Modes, ratio: float) -> tuple[float, float]:
     """Return (a, b) that give `ratio` at the first mode and at the one that completes 90% of the mass."""
     last = (modes.participation[:, :2].cumsum(axis=0) >= _DAMPED_MASS).all(axis=1).argmax()
-    low, high = (2 * np.pi / modes.periods[[0, last]]).tolist()
+    low, high = (2 * np.pi / modes.periods[[0, int(last)]]).tolist()
     return 2 * ratio * low * high / (low + high), 2 * ratio / (low + high)

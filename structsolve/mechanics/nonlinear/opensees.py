@@ -113,7 +113,8 @@ class OpenSeesEngine(Solver):
         tolerance = max(self.settings.tolerance * np.abs(ground).max() * dt**2, 1e-10)
         self._analysis("Transient", ("Newmark", 0.5, 0.25), self.settings.algorithm, tolerance, 20)
         for start in range(1, len(ground), _STRETCH):
-            unknowns, accelerations, self._halvings = [], [], 0
+            unknowns: list[Any] = []
+            accelerations, self._halvings = [], 0
             count = min(_STRETCH, len(ground) - start)
             while len(unknowns) < count and self._step(dt, 0):
                 unknowns.append(self._unknowns(joints or len(unknowns) == count - 1) - settled)

@@ -95,11 +95,13 @@ def build_system(mesh: Mesh) -> System:
     free, resisted = ~mesh.held, np.zeros(mesh.held.shape, bool)
     np.logical_or.at(resisted, nodes, np.abs(local[:, :6]).max(axis=1).reshape(-1, 2, 6) > 1e-9)
     free[:, 3:] &= resisted[:, 3:]
-    free[np.ix_(on_floor, IN_PLANE)] = False
+    free[np.flatnonzero(on_floor)[:, None], IN_PLANE] = False
     order = _narrow_order(mesh.xyz, nodes, free.sum(axis=1))
     node_freedoms = np.full(free.shape, -1)
     node_freedoms[order] = np.where(free[order], free[order].cumsum().reshape(-1, 6) - 1, -1)
-    node_freedoms[np.ix_(on_floor, IN_PLANE)] = free.sum() + 3 * mesh.floor[on_floor, None] + np.arange(3)
+    node_freedoms[np.flatnonzero(on_floor)[:, None], IN_PLANE] = (
+        free.sum() + 3 * mesh.floor[on_floor, None] + np.arange(3)
+    )
     size = int(free.sum()) + 3 * len(floors)
 
     freedoms = node_freedoms[nodes].reshape(-1, 12)[:, _SLOTS]

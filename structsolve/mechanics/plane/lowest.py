@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from structsolve.mechanics.plane.pencil import Pencil
-from structsolve.mechanics.sparse import NotPositiveDefiniteError
+from structsolve.mechanics.sparse import NotPositiveDefiniteError, Solve
 from structsolve.model.errors import NoAnswerError
 
 _CONVERGED, _ACCEPTED = 1e-7, 1e-5  # of a mode's residual; its eigenvalue's error is about the square
@@ -54,13 +54,18 @@ def lowest_modes(pencil: Pencil, count: int) -> tuple[np.ndarray, np.ndarray]:
         values = np.append(values, [pencil.top] * (width - len(values)))
         if iteration in _SHIFT_AT:
             # A shift just below the first mode separates close modes, and hides those of reversed load.
-            for share in (0.95, 0.7, 0.3):
-                with suppress(NotPositiveDefiniteError):
-                    solve = pencil.factorize(share * values[0])
-                    break
+            solve = _shifted(pencil, values[0]) or solve
     raise NoAnswerError(
         "The modes do not converge. Ask for fewer, or check very stiff and very soft members."
     )
+
+
+def _shifted(pencil: Pencil, estimate: float) -> Solve | None:
+    """Factorise just below the first eigenvalue, given an estimate that may be far too high."""
+    for share in 0.95 * 0.7 ** np.arange(40):
+        with suppress(NotPositiveDefiniteError):
+            return pencil.factorize(share * estimate)
+    return None
 
 
 def _orthonormal(pencil: Pencil, vectors: np.ndarray, others: np.ndarray) -> np.ndarray:

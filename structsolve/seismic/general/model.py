@@ -52,7 +52,7 @@ class GeneralModel:
         strange = ~(np.abs(traits - traits.clip(low, high)) <= _MARGIN * (high - low) + 1e-6).all(axis=1)
         if strange.any():
             storey, axis = divmod(int(strange.argmax()) // 2, 2)
-            return f"Along {'xy'[axis]}, storey {storey + 1} is unlike any that the general model was trained on."
+            return f"Along {'xy'[axis]}, storey {storey + 1} is unlike any that the general model knows."
         return None
 
     def fitted_to(self, blank: Surrogate) -> Surrogate:

@@ -86,7 +86,7 @@ def simulate_specimens(
 
 def _specimen(order: Order, entry: ModelFile) -> Specimen:
     blank = Surrogate.from_file(replace(entry, metadata=entry.metadata["model"]))
-    cases = [Case(**about, **entry.group(f"case {k}/")) for k, about in enumerate(entry.metadata["cases"])]
+    cases = [Case(**about | entry.group(f"case {k}/")) for k, about in enumerate(entry.metadata["cases"])]
     return Specimen(order.sample, blank, cases)
 
 

@@ -55,7 +55,7 @@ def train_general(
         return FloorLoss(blank.graph, blank.system, _CPU)(batch, *network(batch.ground))
 
     def next_terms(random: np.random.Generator) -> dict[str, Tensor]:
-        return terms(training[random.integers(len(training))])
+        return terms(training[int(random.integers(len(training)))])
 
     def validate() -> float:
         return float(np.mean([sum(term.item() for term in terms(one).values()) for one in validation]))
@@ -63,7 +63,7 @@ def train_general(
     plan = soap_plan(steps, _RATE, seed)
     checkpoint = checkpoint_for(folder, law, plan, [case for one in training for case in one.cases])
     with stage("Training the general network") as advance:
-        progress = advance and (lambda done, total, _: advance(done, total))
+        progress = (lambda done, total, _: advance(done, total)) if advance else None
         outcome = train(law, next_terms, plan, validate=validate, progress=progress, checkpoint=checkpoint)
 
     model = GeneralModel.of(weights_of(law), [one.blank for one in training])

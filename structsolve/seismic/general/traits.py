@@ -70,7 +70,7 @@ def _pushes(engine: "Engine", system: FloorSystem, axis: int) -> np.ndarray:
 
 
 def _setting(graph: BuildingGraph, system: FloorSystem, axis: int) -> np.ndarray:
-    """Return (F, 2, traits): where a line stands, what it is made of, and the building's period and damping."""
+    """Return (F, 2, traits): where a line stands, what it is made of, and the periods and damping."""
     storey = np.arange(system.floors)
     stiffness = np.log(system.equivalent_lines()[1][:, :, 0])
     mode = np.abs(system.participation[:, axis]).argmax()

@@ -73,7 +73,7 @@ class _Steps(torch.autograd.Function):
         d_motion[..., :records] = gradients[0].permute(2, 0, 3, 1)
         d_solve, d_weights, d_bias = _zeros(solve.size), _zeros(*weights.shape), _zeros(cells, rows, LANES)
         scratch = _zeros(5, (cells + 1) * rows, LANES)
-        step_backward(d_motion.numpy(), *ctx.shared, scratch, d_solve, d_weights, d_bias)
+        step_backward(d_motion.numpy(), *ctx.shared, scratch, d_solve, d_weights, d_bias)  # type: ignore[call-arg]
         _spare_tapes.append(ctx.buffer)
         matrices = np.split(d_weights, layers[1:, 4], axis=1)
         heights = layers[:, 1:4].sum(axis=1)

@@ -28,7 +28,7 @@ def room(rng: Generator, size: tuple[int, int], things: int) -> np.ndarray:
         fill(image, [(0, edge[0]), (width, edge[1]), (width, height), (0, height)], room_colour(rng))
     image = textured(rng, image, log_uniform(rng, 0.03, 0.7))
     if rng.random() < 0.5:
-        image = cv2.GaussianBlur(image, (0, 0), log_uniform(rng, 0.001, 0.004) * width)
+        image[...] = cv2.GaussianBlur(image, (0, 0), log_uniform(rng, 0.001, 0.004) * width)
     scatter(rng, image, things - things // 2)
     return textured(rng, image, log_uniform(rng, 0.02, 0.3))
 

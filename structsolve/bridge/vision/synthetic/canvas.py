@@ -77,7 +77,10 @@ def _noise(kind: int) -> np.ndarray:
     streak, slope = (1, 1, 8, 16)[kind % 4], rng.uniform(0, 0.8)
     for cells in (4, 8, 16, 32, 64, 128, 256):
         octave = rng.standard_normal((cells, max(2, cells // streak)), np.float32)
-        total += cv2.resize(octave, (512, 512), interpolation=cv2.INTER_CUBIC) / cells**slope
+        total += (
+            np.asarray(cv2.resize(octave, (512, 512), interpolation=cv2.INTER_CUBIC), np.float32)
+            / cells**slope
+        )
     tile = np.clip(128 + 40 * total / total.std(), 0, 255).astype(np.uint8)
     return cv2.cvtColor(tile.T.copy() if kind % 5 == 0 else tile, cv2.COLOR_GRAY2RGB)
 

@@ -99,7 +99,7 @@ def blank_sheet(rng: Generator, size: tuple[int, int], boldness: float = 1.0) ->
         low, high = rng.uniform(0, 0.08, 2) * size, rng.uniform(0.92, 1, 2) * size
         stroke(
             image,
-            [low, (high[0], low[1]), high, (low[0], high[1]), low][rng.choice([0, 2]) :],
+            np.array([low, (high[0], low[1]), high, (low[0], high[1]), low])[rng.choice([0, 2]) :],
             sheet.accent(rng),
             1,
         )

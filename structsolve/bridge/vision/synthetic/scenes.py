@@ -36,7 +36,7 @@ def render(
         boldness = rng.uniform(1, max(1, 14 / len(layout.points)))
         scene = draw(rng, blank_sheet(rng, size, boldness), layout, camera)
     elif kind == "solid":
-        plain = np.full((size[1], size[0], 3), rng.choice([255, rng.integers(30, 255)]), np.uint8)
+        plain = np.full((size[1], size[0], 3), rng.choice([255, int(rng.integers(30, 255))]), np.uint8)
         scene = photograph(
             rng, textured(rng, plain, rng.choice([0, 0.2]), smooth=True), layout, camera, cad=True
         )

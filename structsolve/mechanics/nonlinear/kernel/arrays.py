@@ -200,7 +200,7 @@ def new_state(blocks: Blocks) -> State:
     sections = [aligned(count, SECTIONS, size, WIDTH) for size in (3, 3, 3, 3, 6)]
     vectors = [aligned(count, 8, WIDTH) for _ in range(5)]
     changed = np.zeros((count, SECTIONS), bool)
-    return State(memory, changed, *sections, *vectors, _packed(blocks.stiffness), aligned(28, WIDTH))
+    return State._make([memory, changed, *sections, *vectors, _packed(blocks.stiffness), aligned(28, WIDTH)])
 
 
 def new_skyline(system: System) -> Skyline:

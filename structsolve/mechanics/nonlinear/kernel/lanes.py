@@ -67,7 +67,7 @@ def _define(function: Callable, result: _Vector, build: Callable) -> None:
     def operation(_: Any, a: Any, b: Any) -> tuple:
         return _lanewise(result, (a, b), build)
 
-    @overload(function, jit_options=_INNER | {"forceinline": True})
+    @overload(function, jit_options=_INNER | {"forceinline": True})  # type: ignore[arg-type]
     def _(a, b):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
         return (lambda a, b: operation(a, b)) if _LANES in (a, b) else None
 
@@ -123,7 +123,7 @@ def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
     array = context.make_array(kinds[0])(context, builder, values[0])
     parts = [(values[1], kinds[1])]
     if isinstance(kinds[1], types.BaseTuple):
-        parts = list(zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True))
+        parts = list(zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True))  # type: ignore[call-overload]
     assert (
         kinds[0].dtype == types.float32 and kinds[0].layout == "C" and len(parts) == max(kinds[0].ndim - 1, 1)
     )
