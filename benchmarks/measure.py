@@ -1,7 +1,9 @@
 """Timing a call or a whole process, on one thread."""
 
+import json
 import os
 import subprocess
+import sys
 import time
 from typing import NamedTuple
 
@@ -26,15 +28,16 @@ def best_of(repeats, call):
     return min(times), result
 
 
-def process(command, folder, repeats=1, statuses=(0,)):
+def process(command, folder, repeats=1):
     """Return the least wall time, CPU time and peak memory of a command run in a folder."""
-    costs = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        child = subprocess.Popen([str(word) for word in command], cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode not in statuses:
-            raise subprocess.CalledProcessError(child.returncode, command)
-        costs.append((time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    # A child's peak memory starts at its parent's, so a small process stands between them.
+    launcher = [sys.executable, os.path.abspath(__file__), *map(str, command)]
+    costs = [json.loads(subprocess.check_output(launcher, cwd=folder)) for _ in range(repeats)]
     return Cost(*map(min, zip(*costs, strict=True)))
+
+
+if __name__ == "__main__":
+    started = time.perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+    print([time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024])
+    sys.exit(os.waitstatus_to_exitcode(status))

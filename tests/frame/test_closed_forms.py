@@ -197,3 +197,14 @@ def test_a_very_soft_spring_is_no_mechanism(solver):
         4, {"A": {"x": "0.001 N/m", "y": "fixed"}, "B": "roller"}, loads=[{"node": "B", "fx": 1e-6}]
     )
     assert solved(content, solver).displacement("A").ux == exact(1e-3)
+
+
+def test_a_slender_tie_does_not_hide_the_rafters_buckling(solver):
+    """Under reversed load the tie would buckle in thousands of modes, all far below the rafters' first."""
+    nodes = {"A": [0, 0], "B": [4, 3], "C": [8, 0]}
+    pinned = {"ends": ["hinge", "hinge"]}
+    members = {"AB": pinned, "BC": pinned, "AC": {"section": "rod", **pinned}}
+    content = frame(nodes, members, {"A": "pinned", "C": "roller"}, loads=[{"node": "B", "fy": -1.2}])
+    content["sections"]["rod"] = {"A": 2e-4, "I": 3e-10}
+    found = factors(content | {"analysis": {"buckling": 3}}, solver)
+    assert found == exact(np.array([1, 1, 4]) * math.pi**2 * EI / 25)

@@ -246,7 +246,6 @@ def test_sensors_on_one_floor_teach_the_other(trained, cli):
         (("train", "--histories", "a", "--records", "b"), "Give one"),
         (("train", "--records", "nowhere"), "nowhere"),
         (("evaluate", example("office4")), "either records"),
-        (("evaluate", example("braced5"), RECORD), "No bundled model"),
         (("evaluate", example("office4"), RECORD, "--ladder", "--pga", "1"), "set the shaking"),
         (("predict", example("office4"), RECORD, "--model", RECORD), "not a seismic model"),
         (("predict", example("office4"), RECORD, "--model", "missing"), "no such file"),

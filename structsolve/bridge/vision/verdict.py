@@ -8,7 +8,7 @@ from structsolve.bridge.vision.evidence import Evidence
 from structsolve.bridge.vision.geometry import distance_to_truss, mechanisms
 from structsolve.bridge.vision.selection import Graph
 
-LEAST_CONFIDENCE = 0.6
+LEAST_CONFIDENCE = 0.75
 _FEWEST_MEMBERS = 3
 
 _RETAKE = "Photograph the whole bridge from the side, level with it, against a plain background"
