@@ -115,7 +115,7 @@ def train_general(
     records: Annotated[
         Path | None, _option("Records for the test; by default generated ones.", metavar="DIR")
     ] = None,
-    steps: Annotated[int | None, _option("Training steps; by default 12,000.", min=1, max=10**7)] = None,
+    steps: Annotated[int | None, _option("Training steps; by default 15,000.", min=1, max=10**7)] = None,
     seed: Annotated[int, _option("Of the buildings, weights and motions.", min=0, max=10**9)] = 0,
     cache: _Cache = None,
 ) -> None:

@@ -25,7 +25,7 @@ from structsolve.seismic.scoring import summarise
 from structsolve.seismic.training import Stage
 from structsolve.seismic.validity import Validity
 
-STEPS = 12_000
+STEPS = 15_000
 _RATE = 5e-3
 _CPU = torch.device("cpu")
 
