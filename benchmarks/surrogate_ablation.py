@@ -89,7 +89,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=20, help="of training, for each network")
     parser.add_argument("--seeds", type=lambda text: [int(seed) for seed in text.split(",")], default=[0])
     parser.add_argument("--only", type=lambda text: text.split(","), default=list(DESIGNS))
-    parser.add_argument("--runs", type=int, default=128)
+    parser.add_argument("--runs", type=int, default=Sizes.training)
     parser.add_argument("--test-runs", type=int)
     parser.add_argument("--cache", type=Path, default=Path("results/cache"))
     options = parser.parse_args()
@@ -99,7 +99,7 @@ def main():
     data = simulated_dataset(
         ModalModel(blank.system, blank.dt),
         blank.quiet,
-        (load_motions(options.records, split="train"), load_motions(options.records, split="test")),
+        ([], load_motions(options.records, split="test")),
         Sizes(options.runs, options.test_runs),
         0,
         partial(Workplace(options.cache).simulate, structure, blank.dt),

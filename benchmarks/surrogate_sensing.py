@@ -18,7 +18,6 @@ from structsolve.api.surrogate_training import Workplace
 from structsolve.inputs.building_file import load_building
 from structsolve.seismic.blank import blank_model
 from structsolve.seismic.dataset import Sizes, simulated_dataset
-from structsolve.seismic.library import load_surrogate
 from structsolve.seismic.modal import ModalModel
 from structsolve.seismic.scoring import Scorer, summarise
 from structsolve.seismic.sensors import PLACEMENTS, Observation
@@ -46,21 +45,19 @@ def main():
     parser.add_argument("records", type=Path)
     parser.add_argument("--observe", type=lambda text: text.split(","), default=PLACEMENTS)
     parser.add_argument("--acceleration", action="store_true")
-    parser.add_argument("--start", type=load_surrogate, help="a model of another building")
     parser.add_argument("--runs", type=int, default=Sizes.training)
+    parser.add_argument("--test-runs", type=int)
     parser.add_argument("--steps", type=int)
     parser.add_argument("--cache", type=Path, default=Path("results/cache"))
     options = parser.parse_args()
     torch.set_num_threads(1)
     structure = load_building(options.building)
     blank = blank_model(structure, Design(), options.building.stem)
-    if options.start and not options.start.misfit(blank.graph):
-        parser.error("--start has seen every joint of this building")
     data = simulated_dataset(
         ModalModel(blank.system, blank.dt),
         blank.quiet,
-        (load_motions(options.records, split="train"), load_motions(options.records, split="test")),
-        Sizes(options.runs),
+        ([], load_motions(options.records, split="test")),
+        Sizes(options.runs, options.test_runs),
         0,
         partial(Workplace(options.cache).simulate, structure, blank.dt),
     )
@@ -69,7 +66,7 @@ def main():
         floors = [] if layout in PLACEMENTS else [int(floor) - 1 for floor in layout.split("+")]
         on_floors = np.isin(blank.graph.joint_floor, floors)
         observation = Observation(0.1, layout, tuple(np.flatnonzero(on_floors)), options.acceleration)
-        recipe = Recipe(options.steps, 0, "cpu", observation, options.start, options.cache)
+        recipe = Recipe(options.steps, 0, "cpu", observation, folder=options.cache)
         training = train_model(blank, data, recipe)
         row(f"{layout}: {training.model.facts['observed_joints']} joints", training.assessment.network)
         if floors:

@@ -107,17 +107,15 @@ def train_surrogate(building: Path | str, place: Workplace | None = None, **choi
         raise InputError("--start takes a model of the default architecture.", file=options.start)
     observation = _observation(structure, options)
     blank = blank_model(structure, design, Path(building).stem)
-    if start and design.architecture == "general" and start.misfit(blank.graph):
-        raise InputError(
-            "This model was fitted to another building. Use `--start general`.", file=options.start
-        )
+    if start and start.misfit(blank.graph):
+        raise InputError("This model is for another building. Use `--start general`.", file=options.start)
     if np.isnan(blank.weights.get("traits", 0.0)).any():
         raise NoAnswerError(
             "The building cannot be pushed to the drifts that --start general reads. Leave that out."
         )
     if options.histories:
         cases = measured_cases(blank.system, blank.dt, read_histories(options.histories, structure))
-        data = measured_dataset(cases, update=bool(start and not start.misfit(blank.graph)))
+        data = measured_dataset(cases, update=start is not None)
     else:
         learned, tested = (
             load_motions(options.records, options.reading, split) if options.records else []

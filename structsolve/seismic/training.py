@@ -42,7 +42,7 @@ class Recipe:
     Attributes:
         steps: Of the core, or of the paper's network. The correction takes a tenth as many more.
         observation: Hides all but these joints from training and validation, and tests on the others.
-        start: A trained model. One of the same building is updated; another's lends its hysteretic law.
+        start: A trained model of the same building, to train further.
         folder: For checkpoints.
     """
 
@@ -75,13 +75,11 @@ def train_model(blank: Surrogate, data: Dataset, recipe: Recipe, stage: Stage = 
     device = choose_device(recipe.device)
     coarse = [[blank.stride.case(case) for case in cases] for cases in (training, validation)]
     lesson = fitting.Lesson(graph, system, coarse[0], coarse[1], device, recipe.seed, recipe.folder)
-    parent = recipe.start if recipe.start and not recipe.start.misfit(graph) else None
+    parent = recipe.start
     seed_torch(recipe.seed)
     network = blank.design.build(graph, blank.stride)
     if parent:
         load_weights(network, parent.weights)
-    elif recipe.start:
-        network.borrow_law(recipe.start.network)
     outcomes = _fit(blank, network.to(device), lesson, recipe.steps, parent is not None, stage)
 
     simulated = any(case.snapshots is not None for case in training)

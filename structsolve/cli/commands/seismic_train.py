@@ -50,7 +50,7 @@ def train(
     ] = None,
     histories: _Histories = None,
     start: Annotated[
-        Path | None, _option("A model to update, or to start from, such as `general`.", metavar="MODEL")
+        Path | None, _option("This building's model to update, or `general` to start from.", metavar="MODEL")
     ] = None,
     architecture: Annotated[
         _Architecture, _option("The hybrid network, or the paper's.")

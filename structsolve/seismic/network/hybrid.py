@@ -35,11 +35,6 @@ class HybridNetwork(nn.Module):
         self.correction = Correction(system, dt, 4 * _CODES, _WIDTH)
         self.register_buffer("corrects", torch.tensor(False))
 
-    def borrow_law(self, other: "HybridNetwork") -> None:
-        """Start from the hysteretic law that all cells of another building share."""
-        self.core.cells.shared.load_state_dict(other.core.cells.shared.state_dict())
-        self.core.cells.bias.data.copy_(other.core.cells.bias)
-
     def codes(self) -> Tensor:
         """Return each cell's code, (4F, codes)."""
         shares = self.get_buffer("pooling").split(self.hgin.counts, dim=1)
