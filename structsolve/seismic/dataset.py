@@ -39,7 +39,7 @@ class Sizes:
 
     @property
     def validation(self) -> int:
-        return min(max(4, self.training // 4), 32)
+        return min(max(12, self.training // 4), 32)
 
 
 def simulated_dataset(

@@ -24,7 +24,7 @@ from structsolve.seismic.network.hybrid import HybridNetwork
 from structsolve.seismic.network.lanes import LANES
 from structsolve.seismic.network.paper import PaperNetwork
 
-_CORE_RATE, _CALIBRATION_RATE, _CORRECTION_RATE, _PAPER_RATE = 2e-2, 1e-2, 2e-3, 5e-3
+_CORE_RATE, _CALIBRATION_RATE, _CORRECTION_RATE, _PAPER_RATE = 2e-2, 3e-2, 2e-3, 5e-3
 _FURTHER_RATE = 5e-3
 _VALIDATIONS, _ROWS, _WARM_UP = 10, 200, 40
 _PAPER_STEPS = 2048  # the paper's computing length

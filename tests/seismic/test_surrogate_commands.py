@@ -51,7 +51,7 @@ def trained(tmp_path_factory):
     """The building's file, its model's file, the cache, and the summary of training."""
     folder = tmp_path_factory.mktemp("trained")
     (folder / "small.yaml").write_text(BUILDING)
-    arguments = ["seismic", "train", folder / "small.yaml", *SHORT, "--steps", 60, "--out", folder, "--json"]
+    arguments = ["seismic", "train", folder / "small.yaml", *SHORT, "--steps", 150, "--out", folder, "--json"]
     summary = summary_of(CliRunner().invoke(app, [str(a) for a in arguments], catch_exceptions=False))
     return folder / "small.yaml", folder / "small/train/model.safetensors", folder / "cache", summary
 
@@ -202,7 +202,7 @@ def test_one_events_accelerations_update_a_model(trained, cli):
     write_event(Path("next/event.csv"), "real.yaml", RECORD, 0.15, ["ux_2"])
     quick = ("--json", "--no-plots")
     update = cli(
-        "seismic", "train", building, "--start", model, "--histories", "first", "--steps", 40, *quick
+        "seismic", "train", building, "--start", model, "--histories", "first", "--steps", 80, *quick
     )
     updated = Path(summary_of(update)["folder"], "model.safetensors")
     before, after = (

@@ -68,7 +68,7 @@ def test_straightening_recovers_the_shape_in_any_view_and_numbering(shot, order)
 
 def test_straightening_leaves_an_irregular_drawing_irregular():
     points = PRATT + np.array(
-        [(0, 0), (0.05, 0), (0.07, 0), (0, 0), (0, 0), (-0.04, 0.05), (0, 0), (0.05, -0.06)]
+        [(0, 0), (0.05, 0), (0.07, 0), (0, 0), (0, 0), (-0.04, 0.05), (0, 0.03), (0.05, -0.06)]
     )
     pixels = [100, 600] + points * [1000, -1000]
     found, _ = straighten(Graph(pixels, 0 * pixels, BARS, np.ones(len(BARS))), PIXEL_NOISE, BLANK)

@@ -22,6 +22,7 @@ _MIRROR_CAP = 1.5
 _CLOSEUP_WEIGHT = 0.5
 _CLOSEUP_CAP = 2.0
 _LEAST_ANGLE = np.radians(5)
+_SLIVER = 0.06  # of a bar's length
 _STRAIGHT = np.radians(173)
 
 Check = Callable[[np.ndarray], np.ndarray]
@@ -78,6 +79,8 @@ def _best(evidence: Evidence, check: Check, joints: Joints, partner: np.ndarray 
     points, count = joints.positions, len(joints.positions)
     bars = np.column_stack(np.triu_indices(count, 1))
     bars = bars[abs(np.diff(as_complex(points[bars]))[:, 0]) > 1.5 * evidence.cell]
+    # Every two joints of a long chord are joined in the picture, and such bars would crowd out the web.
+    bars = bars[_runs_through(points, bars, evidence.cell)[:, joints.probability > 0.5].sum(axis=1) < 2]
     gains = logit(_support(evidence, check, points[bars]).clip(0.01, 0.98)) + _MEMBER_BIAS
     joint_gains = logit(joints.probability.clip(0.02, 0.95)) + _JOINT_BIAS
     if partner is not None:
@@ -96,6 +99,14 @@ def _best(evidence: Evidence, check: Check, joints: Joints, partner: np.ndarray 
     used, members = np.unique(bars, return_inverse=True)
     support = _support(evidence, check, points[bars])
     return Graph(points[used], joints.twins[used], members.reshape(-1, 2), support)
+
+
+def _runs_through(points: np.ndarray, bars: np.ndarray, cell: float) -> np.ndarray:
+    """Return (bars, points): whether each bar passes each point between its own ends."""
+    share, across = member_axes(points, bars, points)
+    # The picture cannot tell a gently arched pair of members from the straight bar under them.
+    sliver = _SLIVER * abs(np.diff(as_complex(points[bars]))) * 4 * share * (1 - share)
+    return (abs(share - 0.5) < 0.48) & (abs(across) < np.maximum(1.1 * cell, sliver))
 
 
 def _solve(
@@ -117,8 +128,7 @@ def _solve(
             rows.append(
                 ({variable: -1, **dict.fromkeys(meeting[(turns > -1e-9) & (turns < _LEAST_ANGLE)], 1)}, 0)
             )
-    share, across = member_axes(points, bars, points)
-    for bar, joint in np.argwhere((abs(share - 0.5) < 0.48) & (abs(across) < 1.1 * cell)):
+    for bar, joint in np.argwhere(_runs_through(points, bars, cell)):
         rows.append(({bar: 1, first_joint + joint: 1}, 1))
     for i, j in np.argwhere(np.triu(abs(as_complex(points)[:, None] - as_complex(points)) < 2 * cell, 1)):
         rows.append(({first_joint + i: 1, first_joint + j: 1}, 1))
