@@ -38,7 +38,7 @@ def train_general(
     """Train and test a general model. Only the cache is written.
 
     Args:
-        buildings: To generate for training. About one in twelve proves too flexible and is left out.
+        buildings: To generate for training. A few in a hundred prove too flexible and are left out.
         records: Their `test` part shakes the test buildings. Training always takes generated motions.
     """
     place, recorded = place or Workplace(), load_motions(records, split="test") if records else []

@@ -56,7 +56,7 @@ def marker(run: Run) -> None:
 @with_run
 def train_vision(
     run: Run,
-    steps: Annotated[int, typer.Option(min=1, max=10**7, help="Batches of eight rendered pictures.")] = 13000,
+    steps: Annotated[int, typer.Option(min=1, max=10**7, help="Batches of eight rendered pictures.")] = 7200,
     seed: Annotated[
         int, typer.Option(min=0, max=2**32 - 1, help="Of the first weights and the pictures.")
     ] = 0,

@@ -24,12 +24,13 @@ class GeneralModel:
     Attributes:
         bounds: The least and the largest of each of `measures` in training.
         trait_bounds: (2, traits) the same for the cells' traits.
+        validities: For each `family` that validation had. Their errors differ several times over.
     """
 
     weights: Mapping[str, np.ndarray]
     bounds: Mapping[str, Sequence[float]]
     trait_bounds: np.ndarray
-    validity: Validity
+    validities: Mapping[str, Validity]
     facts: Mapping[str, Any]
 
     @classmethod
@@ -38,7 +39,7 @@ class GeneralModel:
         table = [measures(blank) for blank in blanks]
         bounds = {name: [extreme(row[name] for row in table) for extreme in (min, max)] for name in table[0]}
         traits = np.vstack([blank.weights["traits"] for blank in blanks])
-        return cls(weights, bounds, np.stack([traits.min(axis=0), traits.max(axis=0)]), Validity(), {})
+        return cls(weights, bounds, np.stack([traits.min(axis=0), traits.max(axis=0)]), {}, {})
 
     def strangeness(self, blank: Surrogate) -> str | None:
         """Return how a building lies outside those of training, or None if it does not."""
@@ -48,6 +49,8 @@ class GeneralModel:
                 return (
                     f"The general model was trained for {low:.3g} to {high:.3g} as {name}, not {value:.3g}."
                 )
+        if family(blank) not in self.validities:
+            return f"The general model was not validated on a {family(blank)}."
         (low, high), traits = self.trait_bounds, blank.weights["traits"]
         strange = ~(np.abs(traits - traits.clip(low, high)) <= _MARGIN * (high - low) + 1e-6).all(axis=1)
         if strange.any():
@@ -63,18 +66,29 @@ class GeneralModel:
         law = new_law()
         load_weights(law, self.weights)
         weights = {**weights_of(GeneralNetwork(blank.stride, law)), **blank.weights}
-        validity = replace(self.validity, objection=self.strangeness(blank))
+        validity = replace(self.validities.get(family(blank), Validity()), objection=self.strangeness(blank))
         return replace(blank, weights=weights, validity=validity, facts=self.facts)
 
     def to_file(self) -> ModelFile:
         arrays = {f"network/{name}": array for name, array in self.weights.items()}
-        metadata = {"bounds": self.bounds, "validity": asdict(self.validity), "facts": self.facts}
+        validities = {name: asdict(validity) for name, validity in self.validities.items()}
+        metadata = {"bounds": self.bounds, "validities": validities, "facts": self.facts}
         return ModelFile(KIND, VERSION, metadata, {**arrays, "trait_bounds": self.trait_bounds})
 
     @classmethod
     def from_file(cls, saved: ModelFile) -> GeneralModel:
-        bounds, validity, facts = (saved.metadata[name] for name in ("bounds", "validity", "facts"))
-        return cls(saved.group("network/"), bounds, saved.arrays["trait_bounds"], Validity(**validity), facts)
+        bounds, facts = saved.metadata["bounds"], saved.metadata["facts"]
+        validities = {name: Validity(**entry) for name, entry in saved.metadata["validities"].items()}
+        return cls(saved.group("network/"), bounds, saved.arrays["trait_bounds"], validities, facts)
+
+
+def family(blank: Surrogate) -> str:
+    """Name a building's structural system."""
+    features = blank.graph.features
+    if len(features["wall"]) or len(features["brace"]):
+        return "frame with walls or braces"
+    concrete = any(features[kind][:, FEATURES[kind].index("concrete")].any() for kind in ("column", "beam"))
+    return "concrete frame" if concrete else "steel frame"
 
 
 def measures(blank: Surrogate) -> dict[str, float]:

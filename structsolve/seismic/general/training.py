@@ -16,7 +16,7 @@ from structsolve.mechanics.nonlinear import ENGINE_VERSION
 from structsolve.model.accuracy import Assessment, Score
 from structsolve.model.history import LossHistory
 from structsolve.seismic.fitting import checkpoint_for, soap_plan
-from structsolve.seismic.general.model import ANY_BUILDING, GeneralModel
+from structsolve.seismic.general.model import ANY_BUILDING, GeneralModel, family
 from structsolve.seismic.general.network import GeneralNetwork, new_law
 from structsolve.seismic.general.specimens import Specimen
 from structsolve.seismic.losses import Batch, FloorLoss
@@ -67,13 +67,11 @@ def train_general(
         outcome = train(law, next_terms, plan, validate=validate, progress=progress, checkpoint=checkpoint)
 
     model = GeneralModel.of(weights_of(law), [one.blank for one in training])
-    scores = [score for one in validation for score in assess(model, one).network]
-    linear = [
-        ModalModel(one.blank.system, one.blank.dt).peak_drift(c.ground)
-        for one in validation
-        for c in one.cases
-    ]
-    model = replace(model, validity=Validity.of(scores, linear))
+    validities = {
+        name: _validity(model, [one for one in validation if family(one.blank) == name])
+        for name in sorted({family(one.blank) for one in validation})
+    }
+    model = replace(model, validities=validities)
     tests = [(one, assess(model, one)) for one in test]
     facts: dict[str, Any] = {
         "building": ANY_BUILDING,
@@ -82,13 +80,23 @@ def train_general(
         "earthquakes_seen": [],
         "training_buildings": len(training),
         "training_runs": sum(len(one.cases) for one in training),
-        "validation_runs": len(scores),
+        "validation_runs": sum(len(one.cases) for one in validation),
         "steps": {"core": outcome.steps},
         "seed": seed,
         "parameters": sum(parameter.numel() for parameter in law.parameters()),
         "accuracy": summarise(pooled(tests, "network")),
     }
     return GeneralTraining(replace(model, facts=facts), outcome.history, tests)
+
+
+def _validity(model: GeneralModel, specimens: Sequence[Specimen]) -> Validity:
+    scores = [score for one in specimens for score in assess(model, one).network]
+    linear = [
+        ModalModel(one.blank.system, one.blank.dt).peak_drift(case.ground)
+        for one in specimens
+        for case in one.cases
+    ]
+    return Validity.of(scores, linear)
 
 
 def assess(model: GeneralModel, specimen: Specimen) -> Assessment:
