@@ -4,7 +4,8 @@
     python benchmarks/engine_accuracy.py survey configs/office4.yaml RECORDS CACHE
 
 `agree` takes the shortest whole records of a folder, as OpenSees is slow, and scales them to peak drifts from
-0.4% to 5%. Every second one also shakes along y, with the next record. Both engines step at 0.01 s.
+0.4% to 5%. Every second one also shakes along y, with the next record. Both engines step at 0.01 s,
+or at half that where OpenSees does not converge.
 `survey` runs every record at its recorded size, and has OpenSees repeat each run that does not finish.
 OpenSees's results are kept in CACHE, so a stopped run goes on where it was.
 """
@@ -87,6 +88,10 @@ def agree(structure, engine, shakings, cache, options):
         usual = engine.integrate(ground, DT) if engine.step < DT else ours
         halved = engine.integrate(analysis_ground(shaking, engine.step / 2, 0), engine.step / 2)
         theirs, status, their_seconds = by_opensees(structure, cache / f"{shaking.name}.npz", ground, 1)
+        if status == "not converged":
+            ours = engine.integrate(ground, DT, substeps=2)
+            theirs, status, _ = by_opensees(structure, cache / f"{shaking.name}-halved.npz", ground, 2)
+            print(f"{shaking.name}: OpenSees needs half the step", flush=True)
         if {status, ours.status} != {"finished"}:
             print(f"{shaking.name}: built-in {ours.status}, OpenSees {status}", flush=True)
             continue

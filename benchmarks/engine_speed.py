@@ -26,7 +26,7 @@ LOOSE = {"tolerance": 1.0, "element_tolerance": 1.0}
 ONCE = ("ModifiedNewton", "-FactorOnce")
 SETTINGS = [
     Settings(),
-    Settings(**LOOSE),
+    Settings(algorithm=("Newton",), **LOOSE),
     Settings(algorithm=("ModifiedNewton",), **LOOSE),
     Settings(algorithm=ONCE, **LOOSE),
     Settings(algorithm=("KrylovNewton",), **LOOSE),

@@ -5,7 +5,7 @@ python benchmarks/surrogate_ablation.py RECORDS [--seconds 20] [--seeds 0] [--on
 
 import argparse
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -51,7 +51,7 @@ def seconds_a_step(blank, data):
             raise TrialOverError
 
     try:
-        train_model(blank, data, Recipe(1000, device="cpu"), contextmanager(lambda _: iter([advance])))
+        train_model(blank, data, Recipe(1000, device="cpu"), lambda _: nullcontext(advance))
     except TrialOverError:
         return float(np.median(np.diff(marks)))
 

@@ -19,6 +19,7 @@ from structsolve.model.structure import Structure
 
 _STRETCH = 16
 _MOST_HALVINGS = 8
+_ABSURD = 3.0  # as a strain, or a curvature in 1/m
 _RESCUES = (("KrylovNewton",), ("NewtonLineSearch",))
 
 
@@ -27,13 +28,14 @@ class Settings:
     """How OpenSees iterates. `benchmarks/engine_speed.py` times other choices.
 
     Attributes:
+        algorithm: Plain Newton loses its way in yielding walls more often.
         tolerance: On the norm of a correction to the displacements, as a share of PGA·dt².
         element_tolerance: On the work of an element's own unbalanced forces, J.
     """
 
     system: str = "ProfileSPD"
     numberer: str = "Plain"
-    algorithm: tuple[str, ...] = ("Newton",)
+    algorithm: tuple[str, ...] = ("KrylovNewton",)
     tolerance: float = 0.1
     element_tolerance: float = 1e-4
 
@@ -116,13 +118,20 @@ class OpenSeesEngine(Solver):
             unknowns: list[Any] = []
             accelerations, self._halvings = [], 0
             count = min(_STRETCH, len(ground) - start)
-            while len(unknowns) < count and self._step(dt, 0):
+            while len(unknowns) < count and self._step(dt, 0) and self._walls_are_sane():
                 unknowns.append(self._unknowns(joints or len(unknowns) == count - 1) - settled)
                 accelerations.append(self._on_floors(ops.nodeAccel))
             if unknowns:
                 yield Stretch(np.array(unknowns), np.array(accelerations), self._halvings)
             if len(unknowns) < count:
                 return
+
+    def _walls_are_sane(self) -> bool:
+        """Once a wall's section has yielded right through, its element can report a false solution as found."""
+        walls = [k + 1 for k, e in enumerate(self.system.mesh.elements) if e.shear_stiffness < np.inf]
+        ends = (1, len(STATIONS))
+        strains = [self._ops.eleResponse(tag, "section", end, "deformation") for tag in walls for end in ends]
+        return not np.abs(strains).max(initial=0) > _ABSURD
 
     def _step(self, dt: float, depth: int) -> bool:
         """Take a step, with other algorithms if need be, and then in halves."""
