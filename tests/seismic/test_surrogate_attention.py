@@ -47,3 +47,19 @@ def test_mechformer_is_causal(step):
     assert torch.equal(before[:, :step], after[:, :step])
     assert (before != after)[0, step:].any(dim=1).all()
     assert cut == pytest.approx(before[:, :step], abs=1e-4)
+
+
+def test_the_mechformer_learns_an_oscillator_over_one_period():
+    torch.manual_seed(0)
+    lag = (torch.arange(16)[:, None] - torch.arange(16)).clamp(min=0) * 2 * torch.pi / 16
+    impulse = torch.exp(-0.05 * lag) * torch.sin(lag) / 2
+    network = Mechformer(1, 1, 1, width=16, blocks=1, features=16)
+    optimizer = torch.optim.Adam(network.parameters(), 5e-3)
+    for _ in range(400):
+        ground = torch.randn(32, 16, 1)  # new records at every step
+        truth = impulse @ ground
+        error = (network(ground, torch.zeros(32, 1)) - truth).norm() / truth.norm()
+        optimizer.zero_grad()
+        error.backward()
+        optimizer.step()
+    assert error < 0.4  # predicting no motion gives 1
