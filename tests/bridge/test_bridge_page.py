@@ -107,8 +107,9 @@ def test_upload_correct_predict_and_compare(open_page, server, tmp_path):
     expect(page.locator("[data-member]")).to_have_count(22)
     use(page, "delete", "[data-joint=M]")
     expect(page.locator("[data-member]")).to_have_count(20)
-    page.click("#undo")
-    page.click("#undo")
+    for _ in range(2):
+        page.click("#undo")
+        settle(page)
 
     page.click("[data-tool=move]")
     x, y = min((centre(page, f"[data-joint={name}]") for name in "EFGH"), key=lambda point: point[1])

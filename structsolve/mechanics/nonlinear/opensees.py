@@ -127,7 +127,7 @@ class OpenSeesEngine(Solver):
                 return
 
     def _walls_are_sane(self) -> bool:
-        """Once a wall's section has yielded right through, its element can report a false solution as found."""
+        """Once a wall's section has yielded right through, its element can accept a false solution."""
         walls = [k + 1 for k, e in enumerate(self.system.mesh.elements) if e.shear_stiffness < np.inf]
         ends = (1, len(STATIONS))
         strains = [self._ops.eleResponse(tag, "section", end, "deformation") for tag in walls for end in ends]
