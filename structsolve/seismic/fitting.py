@@ -27,6 +27,7 @@ from structsolve.seismic.network.paper import PaperNetwork
 _CORE_RATE, _CALIBRATION_RATE, _CORRECTION_RATE, _PAPER_RATE = 2e-2, 3e-2, 2e-3, 5e-3
 _FURTHER_RATE = 5e-3
 _VALIDATIONS, _ROWS, _WARM_UP = 10, 200, 40
+_TOPPLED = 1.5  # times the untrained validation loss
 _PAPER_STEPS = 2048  # the paper's computing length
 _PAPER_BATCH = {"cuda": 256, "cpu": 8}
 
@@ -103,7 +104,7 @@ def fit_core(network: HybridNetwork, lesson: Lesson, steps: int, progress: Progr
     # Too high a rate can make the learned building unstable, and then no gradient leads back.
     for rate in (_CORE_RATE, _CORE_RATE / 3):
         with suppress(NoAnswerError):
-            return _fit_through(network, network, lesson, lesson.plan(steps, rate), progress)
+            return _fit_through(network, network, lesson, lesson.plan(steps, rate), progress, watched=True)
         load_weights(network, first)
     return _fit_through(network, network, lesson, lesson.plan(steps, _CORE_RATE / 10), progress)
 
@@ -123,7 +124,13 @@ def fit_calibration(
 
 
 def _fit_through(
-    network: HybridNetwork, part: torch.nn.Module, lesson: Lesson, plan: Plan, progress: Progress | None
+    network: HybridNetwork,
+    part: torch.nn.Module,
+    lesson: Lesson,
+    plan: Plan,
+    progress: Progress | None,
+    *,
+    watched: bool = False,
 ) -> Outcome:
     loss = FloorLoss(lesson.graph, lesson.system, lesson.device)
 
@@ -131,14 +138,28 @@ def _fit_through(
         batch = Batch.of(cases, lesson.device)
         return loss(batch, *network(batch.ground))
 
+    validate = lesson.validator(lambda start: _total(terms(lesson.validation[start : start + LANES])))
     return train(
         part,
         lambda random: terms([lesson.training[index] for index in lesson.draw(random, LANES)]),
         plan,
-        validate=lesson.validator(lambda start: _total(terms(lesson.validation[start : start + LANES]))),
+        validate=_until_toppled(validate) if validate and watched else validate,
         progress=progress,
         checkpoint=lesson.checkpoint(network, plan),
     )
+
+
+def _until_toppled(validate: Callable[[], float]) -> Callable[[], float]:
+    """Return a validation that ends the run once it is far worse than before training."""
+    with torch.no_grad():
+        limit = _TOPPLED * validate()
+
+    def watched() -> float:
+        if not (loss := validate()) <= limit:
+            raise NoAnswerError("Training made the learned building unstable.")
+        return loss
+
+    return watched
 
 
 def fit_correction(
