@@ -1,5 +1,7 @@
 """The `structsolve` program."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -16,6 +18,10 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # Importing torch and numba makes a million lasting objects. Scanning them, as they come and at exit,
+    # takes a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # how Slurm and `timeout` ask to stop
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows code page has no Greek letters
