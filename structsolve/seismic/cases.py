@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
@@ -93,14 +94,8 @@ def simulate_cases(
             + run.ground.astype(np.float32).tobytes()
         )
         paths.append(cache / f"{hashlib.sha256(key).hexdigest()[:32]}.safetensors")
-    saved = [cached(path, _KIND, _VERSION) for path in paths]
-    missing = [index for index, entry in enumerate(saved) if entry is None]
     work = partial(_simulate, _Shared(building, structure), dt)
-    for done, (position, entry) in enumerate(mapper(work, [runs[index] for index in missing]), 1):
-        entry.save(paths[missing[position]])
-        saved[missing[position]] = entry
-        if progress:
-            progress(done, len(missing))
+    saved = through_cache(work, runs, paths, (_KIND, _VERSION), mapper, progress)
     return [
         Case(
             run.name,
@@ -109,16 +104,29 @@ def simulate_cases(
             **{**entry.arrays, **entry.metadata},
         )
         for run, entry in zip(runs, saved, strict=True)
-        if entry is not None
     ]
 
 
-def cached(path: Path, kind: str, version: int) -> ModelFile | None:
-    """Return an entry of the cache, if it has a sound one."""
-    try:
-        return read_model_file(path, kind, version)
-    except InputError:
-        return None  # missing or damaged: simulate it again
+def through_cache(
+    work: Callable[[Any], ModelFile],
+    items: Sequence[Any],
+    paths: Sequence[Path],
+    layout: tuple[str, int],
+    mapper: Mapper,
+    progress: Progress | None,
+) -> list[ModelFile]:
+    """Return each item's file of this kind and version. One that is missing or damaged is made and saved."""
+    saved = {}
+    for index, path in enumerate(paths):
+        with suppress(InputError):
+            saved[index] = read_model_file(path, *layout)
+    missing = [index for index in range(len(paths)) if index not in saved]
+    for done, (position, entry) in enumerate(mapper(work, [items[index] for index in missing]), 1):
+        entry.save(paths[missing[position]])
+        saved[missing[position]] = entry
+        if progress:
+            progress(done, len(missing))
+    return [saved[index] for index in range(len(paths))]
 
 
 @dataclass(frozen=True)

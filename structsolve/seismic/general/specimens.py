@@ -17,7 +17,7 @@ from structsolve.model.motion import Motion
 from structsolve.model.report import Progress
 from structsolve.seismic import runs
 from structsolve.seismic.blank import blank_model
-from structsolve.seismic.cases import ROUGH_PRECISION, Case, Mapper, Run, cached
+from structsolve.seismic.cases import ROUGH_PRECISION, Case, Mapper, Run, through_cache
 from structsolve.seismic.general.population import Sample, sample_building
 from structsolve.seismic.modal import ModalModel
 from structsolve.seismic.surrogate import Design, Surrogate
@@ -72,16 +72,8 @@ def simulate_specimens(
 ) -> list[Specimen]:
     """Return the buildings that came out plausible. Each is saved as it ends, and never run twice."""
     paths = [cache / f"building-{order.key()}.safetensors" for order in orders]
-    saved = [cached(path, _KIND, _VERSION) for path in paths]
-    missing = [index for index, entry in enumerate(saved) if entry is None]
-    for done, (position, entry) in enumerate(mapper(_simulate, [orders[index] for index in missing]), 1):
-        entry.save(paths[missing[position]])
-        saved[missing[position]] = entry
-        if progress:
-            progress(done, len(missing))
-    return [
-        _specimen(order, entry) for order, entry in zip(orders, saved, strict=True) if entry and entry.arrays
-    ]
+    saved = through_cache(_simulate, orders, paths, (_KIND, _VERSION), mapper, progress)
+    return [_specimen(order, entry) for order, entry in zip(orders, saved, strict=True) if entry.arrays]
 
 
 def _specimen(order: Order, entry: ModelFile) -> Specimen:
